@@ -1,0 +1,1 @@
+"""Configs and model classes. Nothing here reads files of articles."""

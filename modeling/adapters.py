@@ -1,0 +1,68 @@
+"""LoRA (Hu et al., 2021) on every linear layer above a member's trunk."""
+
+import math
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor, nn
+
+from propaganda_detection.modeling.member import Member
+
+_DOWN, _UP = ".lora_down", ".lora_up"
+
+
+class LoraLinear(nn.Module):
+    """A frozen linear layer plus a trained low-rank update, under the layer's own weight names."""
+
+    def __init__(self, linear: nn.Linear, *, rank: int, alpha: float) -> None:
+        super().__init__()
+        self.weight, self.bias = linear.weight, linear.bias
+        self.scale = alpha / rank
+        self.lora_down = nn.Parameter(torch.empty(rank, linear.in_features))
+        self.lora_up = nn.Parameter(torch.zeros(linear.out_features, rank))
+        nn.init.kaiming_uniform_(self.lora_down, a=math.sqrt(5))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rows = inputs.flatten(end_dim=-2)
+        outputs = nn.functional.linear(rows, self.weight, self.bias)
+        down = rows @ self.lora_down.T
+        # In place: on a CPU, a second output-sized tensor costs more than the update itself.
+        outputs.addmm_(down, self.lora_up.T.to(down.dtype), alpha=self.scale)
+        return outputs.unflatten(0, inputs.shape[:-1])  # type: ignore[no-any-return]
+
+
+def prepare_for_training(member: Member) -> None:
+    """Freeze what the member's config says is frozen, and add its adapters if it has a rank."""
+    config = member.config
+    layers = member.roberta.encoder.layer
+    if config.frozen_layers:
+        member.roberta.embeddings.requires_grad_(False)
+        layers[: config.frozen_layers].requires_grad_(False)
+    if not config.lora_rank:
+        return
+    member.roberta.requires_grad_(False)
+    for parent in list(layers[config.frozen_layers :].modules()):
+        for name, child in list(parent.named_children()):
+            if isinstance(child, nn.Linear):
+                adapted = LoraLinear(child, rank=config.lora_rank, alpha=config.lora_alpha)
+                setattr(parent, name, adapted)
+
+
+def adapter_state(member: Member) -> dict[str, Tensor]:
+    """What LoRA training changed. Matrices are halved in size; the CRF and biases stay fp32."""
+    return {
+        name: (tensor if tensor.dim() == 1 or "crf" in name else tensor.half()).detach().cpu()
+        for name, tensor in member.named_parameters()
+        if tensor.requires_grad
+    }
+
+
+def merge_adapters(state: Mapping[str, Tensor], *, rank: int, alpha: float) -> dict[str, Tensor]:
+    """A state with adapters as a plain one. Tensors that no adapter touches are not copied."""
+    merged = {name: tensor for name, tensor in state.items() if not name.endswith((_DOWN, _UP))}
+    for name, down in state.items():
+        if name.endswith(_DOWN):
+            layer = name.removesuffix(_DOWN)
+            weight, up = merged[f"{layer}.weight"].float(), state[layer + _UP].float()
+            merged[f"{layer}.weight"] = weight.addmm(up, down.float(), alpha=alpha / rank)
+    return merged

@@ -1,0 +1,36 @@
+"""Configs of the models that a detector is made of."""
+
+from transformers import RobertaConfig
+
+FORMAT_VERSION = 1
+
+
+class MemberConfig(RobertaConfig):
+    """A RoBERTa config, with what is needed to store the model as adapters over a named encoder.
+
+    `frozen_layers` counts the lower layers that, like the embeddings, training left untouched.
+    """
+
+    format_version: int = FORMAT_VERSION
+    base_encoder: str | None = None
+    frozen_layers: int = 0
+    lora_rank: int = 0
+    lora_alpha: float | int = 0
+
+
+class RobertaCrfConfig(MemberConfig):
+    """Config of `RobertaCrfForTokenClassification`."""
+
+    model_type = "roberta-crf"
+
+
+class RobertaSpanConfig(MemberConfig):
+    """Config of `RobertaSpanForSequenceClassification`."""
+
+    model_type = "roberta-span"
+
+
+class RobertaSpanLengthConfig(MemberConfig):
+    """Config of `RobertaSpanLengthForSequenceClassification`."""
+
+    model_type = "roberta-span-length"

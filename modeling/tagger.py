@@ -1,0 +1,92 @@
+"""The span identification model."""
+
+import torch
+from torch import Tensor, nn
+from torchcrf import CRF
+from transformers import initialization
+from transformers.modeling_outputs import TokenClassifierOutput
+
+from propaganda_detection.modeling.member import Member
+from propaganda_detection.modeling.member_configs import RobertaCrfConfig
+from propaganda_detection.processing.text.alignment import IGNORED, INSIDE, OUTSIDE, TAGS
+
+# Finite, because an infinite penalty turns into NaN on padding.
+_OUTSIDE_TO_INSIDE_PENALTY = -6.0
+
+
+class RobertaCrfForTokenClassification(Member):
+    """RoBERTa and a CRF over each word's first subword (Chernyavskiy et al., 2020, Figure 1).
+
+    Unlike in the paper, the CRF starts out knowing that I-PROP does not follow O.
+    """
+
+    config: RobertaCrfConfig
+    _keep_in_fp32_modules_strict = ["crf"]  # noqa: RUF012
+
+    def __init__(self, config: RobertaCrfConfig) -> None:
+        config.id2label = dict(enumerate(TAGS))
+        config.label2id = {tag: index for index, tag in enumerate(TAGS)}
+        super().__init__(config)
+        self.dropout = nn.Dropout(config.hidden_dropout_prob)
+        self.classifier = nn.Linear(config.hidden_size, len(TAGS))
+        self.crf = CRF(len(TAGS), batch_first=True)
+        self.post_init()
+
+    @torch.no_grad()
+    def _init_weights(self, module: nn.Module) -> None:
+        super()._init_weights(module)
+        if isinstance(module, CRF):
+            transitions = torch.zeros(len(TAGS), len(TAGS))
+            transitions[OUTSIDE, INSIDE] = _OUTSIDE_TO_INSIDE_PENALTY
+            initialization.copy_(module.transitions, transitions)
+            initialization.zeros_(module.start_transitions)
+            initialization.zeros_(module.end_transitions)
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        first_subword_mask: Tensor | None = None,
+        labels: Tensor | None = None,
+        trunk_states: Tensor | None = None,
+    ) -> TokenClassifierOutput:
+        """Emissions as `logits`, [batch, tokens, 3], and the mean loss per sequence.
+
+        The masks and labels are [batch, tokens]. Tokens labelled -100 do not reach the CRF.
+        """
+        states = self.encode(input_ids, attention_mask, trunk_states)
+        logits = self.classifier(self.dropout(states)).float()
+        loss = None
+        if labels is not None:
+            words = labels != IGNORED
+            if first_subword_mask is not None:
+                words = words & first_subword_mask.bool()
+            emissions, mask, order = _pack_words(logits, words)
+            tags = labels.gather(1, order).clamp(min=0)
+            likelihood = self.crf(emissions, tags, mask, reduction="none")
+            loss = -(likelihood * words.any(dim=1)).mean()
+        return TokenClassifierOutput(loss=loss, logits=logits)
+
+    @torch.no_grad()
+    def decode(
+        self, logits: Tensor, first_subword_mask: Tensor, *, outside_bias: float = 0.0
+    ) -> list[list[int]]:
+        """The likeliest tags of each sequence, one per word. A negative bias finds more spans."""
+        words = first_subword_mask.bool()
+        emissions, mask, _ = _pack_words(logits.float(), words)
+        emissions[..., OUTSIDE] += outside_bias
+        paths = self.crf.decode(emissions, mask)
+        return [path[:count] for path, count in zip(paths, words.sum(dim=1).tolist(), strict=True)]
+
+
+def _pack_words(logits: Tensor, words: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Move first subwords to the left, since `torchcrf` is silently wrong on a mask with holes.
+
+    A sequence without words keeps one step, which `torchcrf` demands and callers discard.
+    """
+    if words.shape != logits.shape[:2]:
+        raise ValueError(f"the mask is {list(words.shape)}, the tokens {list(logits.shape[:2])}")
+    counts = words.sum(dim=1).clamp(min=1)
+    order = words.int().argsort(dim=1, descending=True, stable=True)[:, : int(counts.max())]
+    mask = torch.arange(order.shape[1], device=order.device) < counts[:, None]
+    return logits.gather(1, order[..., None].expand(-1, -1, logits.shape[-1])), mask, order

@@ -1,0 +1,1 @@
+"""Detection, training, evaluation and sharing. Nothing here writes to a terminal or a page."""

@@ -1,0 +1,62 @@
+"""Documents as `datasets` tables of model inputs, and the split that holds some articles out."""
+
+import hashlib
+import uuid
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from datasets import Dataset, Features, Value
+
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.spans import Document
+from propaganda_detection.processing.text.segmentation import without_surrogates
+
+_FEATURES = Features(
+    {
+        "text": Value("string"),
+        "spans": [{"start": Value("int64"), "end": Value("int64"), "label": Value("string")}],
+    }
+)
+
+
+def split_articles(
+    documents: Sequence[Document], *, held_out: float, seed: int
+) -> tuple[list[Document], list[Document]]:
+    """Training and held-out articles. Each side gets spans, and copies of a text stay together."""
+
+    def rank(text: str) -> bytes:
+        return hashlib.sha256(f"{seed}:{without_surrogates(text)}".encode()).digest()
+
+    labelled = {document.text for document in documents if document.spans}
+    if len(labelled) < 2:
+        raise InputError(f"training needs at least 2 articles with spans, not {len(labelled)}")
+    others = {document.text for document in documents} - labelled
+    count = min(max(1, round(held_out * len(labelled))), len(labelled) - 1)
+    chosen = {
+        *sorted(labelled, key=rank)[:count],
+        *sorted(others, key=rank)[: round(held_out * len(others))],
+    }
+    return (
+        [document for document in documents if document.text not in chosen],
+        [document for document in documents if document.text in chosen],
+    )
+
+
+def build_examples(
+    documents: Sequence[Document], function: Callable[..., Any], **settings: Any
+) -> Dataset:
+    """Apply one of the alignment module's map functions to documents."""
+    columns = {
+        "text": [without_surrogates(document.text) for document in documents],
+        "spans": [list(map(asdict, document.spans)) for document in documents],
+    }
+    return Dataset.from_dict(columns, features=_FEATURES).map(
+        function,
+        batched=True,
+        fn_kwargs=settings,
+        remove_columns=list(columns),
+        # Never cached: a fingerprint would not notice a change in the map function.
+        keep_in_memory=True,
+        new_fingerprint=uuid.uuid4().hex,
+    )

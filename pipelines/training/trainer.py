@@ -1,0 +1,50 @@
+"""`Trainer`, with this project's sampler and a learning rate of its own for the CRF."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch.utils.data import Sampler
+from transformers import Trainer
+
+from propaganda_detection.pipelines.training.batches import EpochSampler
+
+
+class MemberTrainer(Trainer):
+    """Trains one tagger or classifier."""
+
+    def __init__(
+        self,
+        *,
+        optional: Sequence[bool],
+        optional_share: float = 1.0,
+        crf_learning_rate: float = 0.0,
+        **settings: Any,
+    ) -> None:
+        super().__init__(**settings)
+        self._crf_learning_rate = crf_learning_rate
+        args = self.args
+        self._sampler = EpochSampler(
+            lengths=[len(ids) for ids in settings["train_dataset"]["input_ids"]],
+            optional=optional,
+            optional_share=optional_share,
+            batch_size=args.train_batch_size * args.gradient_accumulation_steps * args.world_size,
+            seed=args.seed if args.data_seed is None else args.data_seed,
+        )
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> Sampler[int]:
+        return self._sampler
+
+    def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
+        """Move the CRF to its own group: its few scores must travel far, and must not decay."""
+        is_new = self.optimizer is None
+        optimizer = super().create_optimizer(model)
+        crf = getattr(self.model, "crf", None)
+        if is_new and crf is not None:
+            scores = list(crf.parameters())
+            for group in optimizer.param_groups:
+                group["params"] = [p for p in group["params"] if all(p is not s for s in scores)]
+            optimizer.add_param_group(
+                {"params": scores, "lr": self._crf_learning_rate, "weight_decay": 0.0}
+            )
+        return optimizer

@@ -1,0 +1,78 @@
+"""The frozen layers' output for every example, computed once and kept on disk.
+
+With half the layers frozen, this saves a third of each epoch on a CPU. Members that are trained
+at the same time share the work.
+"""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import torch
+from filelock import FileLock, Timeout
+from torch import Tensor, nn
+from tqdm.auto import tqdm
+
+from propaganda_detection.modeling.kernels import cpu_kernels
+from propaganda_detection.modeling.member import Member, pad
+
+_SHARD_SIZE = 128
+_BATCH_SIZE = 8
+
+Ids = tuple[int, ...]
+
+
+class TrunkCache:
+    """Memory-mapped fp16 states, looked up by an example's token ids."""
+
+    def __init__(self, member: Member, examples: Iterable[Sequence[int]], folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        distinct = sorted(set(map(tuple, examples)), key=lambda ids: (len(ids), ids))
+        weights = _trunk_digest(member)
+        shards = {}
+        for start in range(0, len(distinct), _SHARD_SIZE):
+            shard = distinct[start : start + _SHARD_SIZE]
+            name = hashlib.sha256(repr((weights, shard)).encode()).hexdigest()[:32]
+            shards[folder / f"{name}.npy"] = shard
+        for path, shard in tqdm(shards.items(), desc="frozen layers", unit="shard"):
+            with suppress(Timeout):  # Another process is on it; the next loop waits.
+                _write_shard(member, shard, path, wait=False)
+        self._states: dict[Ids, np.ndarray] = {}
+        for path, shard in shards.items():
+            _write_shard(member, shard, path, wait=True)
+            edges = np.cumsum([len(ids) for ids in shard])[:-1]
+            parts = np.split(np.load(path, mmap_mode="r"), edges)
+            self._states.update(zip(shard, parts, strict=True))
+
+    def states(self, examples: Iterable[Sequence[int]]) -> Tensor:
+        """[batch, tokens, hidden], padded with zeros."""
+        rows = [torch.from_numpy(np.array(self._states[tuple(ids)])).float() for ids in examples]
+        return nn.utils.rnn.pad_sequence(rows, batch_first=True)
+
+
+@torch.no_grad()
+def _write_shard(member: Member, shard: list[Ids], path: Path, *, wait: bool) -> None:
+    with FileLock(path.with_suffix(".lock"), blocking=wait), cpu_kernels(fp32=True):
+        if path.exists():
+            return
+        member.eval()
+        parts = []
+        for start in range(0, len(shard), _BATCH_SIZE):
+            batch = shard[start : start + _BATCH_SIZE]
+            mask = pad(([1] * len(ids) for ids in batch), 0)
+            states = member.trunk(pad(batch, member.config.pad_token_id or 0), mask)
+            parts.append(states[mask.bool()].half())
+        partial = path.with_suffix(".partial.npy")
+        np.save(partial, torch.cat(parts).numpy())
+        partial.replace(path)
+
+
+def _trunk_digest(member: Member) -> str:
+    digest = hashlib.sha256()
+    frozen = member.roberta.encoder.layer[: member.config.frozen_layers]
+    for module in (member.roberta.embeddings, frozen):
+        for tensor in module.parameters():
+            digest.update(tensor.detach().contiguous().numpy().data)
+    return digest.hexdigest()

@@ -1,0 +1,1 @@
+"""Spans, documents, file formats, rules and scores. Nothing here knows of models."""

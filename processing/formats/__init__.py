@@ -1,0 +1,1 @@
+"""Readers and writers for files of articles and annotations."""

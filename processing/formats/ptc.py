@@ -1,0 +1,75 @@
+"""The Propaganda Techniques Corpus: its two folder layouts and its tab-separated label files."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.spans import Document, Span
+
+# The shared task's release, then the archive on Zenodo.
+_LABEL_FILES = ("{split}-task-flc-tc.labels", "{split}-task2-TC.labels")
+
+
+def find_ptc_root(folder: Path, split: str) -> Path | None:
+    """The folder that holds the split's articles, if `folder` is a copy of PTC."""
+    roots = (folder, folder / "datasets")
+    return next((root for root in roots if (root / f"{split}-articles").is_dir()), None)
+
+
+def read_ptc(folder: Path, split: str) -> list[Document]:
+    """All articles of a split, in order of id, with or without spans."""
+    root = find_ptc_root(folder, split)
+    if root is None:
+        raise InputError(f"{folder} has no {split}-articles folder")
+    candidates = [root / name.format(split=split) for name in _LABEL_FILES]
+    label_file = next((path for path in candidates if path.is_file()), None)
+    if label_file is None:
+        names = " or ".join(path.name for path in candidates)
+        raise InputError(f"{root} has no labels for its {split} articles: expected {names}")
+    labels = read_labels(label_file, with_techniques=True)
+    documents = []
+    for path in sorted((root / f"{split}-articles").glob("article*.txt")):
+        article = path.stem.removeprefix("article")
+        # Offsets count every code point, so line ends and U+FEFF must stay as they are.
+        text = _decode(path, "utf-8")
+        spans = sorted(set(labels.pop(article, ())), key=lambda s: (s.start, s.end, s.label))
+        if any(span.end > len(text) for span in spans):
+            raise InputError(f"{label_file} has a span past the end of {path.name}")
+        documents.append(Document(article, text, tuple(spans)))
+    if labels:
+        raise InputError(f"{label_file} labels article {min(labels)}, which has no text file")
+    return documents
+
+
+def read_labels(path: Path, *, with_techniques: bool) -> dict[str, list[Span]]:
+    """Spans by article id, from rows of `id [technique] start end`."""
+    labels: dict[str, list[Span]] = defaultdict(list)
+    for number, line in enumerate(_decode(path, "utf-8-sig").splitlines(), start=1):
+        cells = [cell.strip() for cell in line.strip().split("\t")]
+        if not any(cells):
+            continue
+        if len(cells) not in ((4,) if with_techniques else (3, 4)):
+            expected = "id, technique, start, end" if with_techniques else "id, start, end"
+            raise InputError(f"{path}, line {number}: expected {expected}, separated by tabs")
+        start, end = cells[-2:]
+        if not (start.isdecimal() and end.isdecimal() and int(start) < int(end)):
+            raise InputError(f"{path}, line {number}: {start!r} to {end!r} is not a span")
+        labels[cells[0]].append(Span(int(start), int(end), cells[1] if with_techniques else None))
+    return dict(labels)
+
+
+def write_labels(path: Path, labels: Mapping[str, Iterable[Span]]) -> None:
+    """Write a submission file. Spans without a technique give the three columns of SI."""
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for article, spans in labels.items():
+            for span in spans:
+                technique = [span.label] if span.label else []
+                print(article, *technique, span.start, span.end, sep="\t", file=file)
+
+
+def _decode(path: Path, encoding: str) -> str:
+    try:
+        return path.read_bytes().decode(encoding)
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from None

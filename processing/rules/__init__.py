@@ -1,0 +1,1 @@
+"""The hand-written rules that adjust technique probabilities."""

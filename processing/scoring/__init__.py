@@ -1,0 +1,1 @@
+"""The measures of SemEval-2020 Task 11."""

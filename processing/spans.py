@@ -1,0 +1,38 @@
+"""The two values that travel through the whole system."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """`text[start:end]`, in code points, with its technique where that is known."""
+
+    start: int
+    end: int
+    label: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """An article and its labelled spans. A span with two techniques is listed twice."""
+
+    id: str
+    text: str
+    spans: tuple[Span, ...] = ()
+
+
+def merge_overlapping(spans: Iterable[Span]) -> list[Span]:
+    """Replace each group of overlapping spans by one unlabelled superspan, in order of start."""
+    merged: list[Span] = []
+    for span in sorted(spans, key=lambda span: span.start):
+        if merged and span.start < merged[-1].end:
+            merged[-1] = Span(merged[-1].start, max(merged[-1].end, span.end))
+        else:
+            merged.append(Span(span.start, span.end))
+    return merged
+
+
+def labels_of(documents: Iterable[Document]) -> list[str]:
+    """The distinct techniques of a corpus, sorted."""
+    return sorted({span.label for document in documents for span in document.spans if span.label})

@@ -1,0 +1,160 @@
+"""The one encoding that training and inference share: a text is tokenized once, then sliced."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.spans import Span
+from propaganda_detection.processing.text.segmentation import Sentence, split_sentences
+
+Indices = NDArray[np.int64]
+_SENTENCES_PER_CALL = 512
+
+
+@dataclass(frozen=True, kw_only=True)
+class InputLengths:
+    """The most tokens, special ones aside, that each part of a model's input may have."""
+
+    window: int = 96
+    span: int = 48
+    sentence: int = 32
+
+
+@dataclass(frozen=True, slots=True)
+class EncodedText:
+    """A tokenized text. Words that share a token, such as `,"`, count as one word."""
+
+    token_ids: Indices  # [tokens]
+    starts: Indices  # [words], in the caller's string
+    ends: Indices  # [words]
+    first_tokens: Indices  # [words + 1], closed by the number of tokens
+    first_words: Indices  # [sentences + 1], closed by the number of words
+
+    def words_of(self, span: Span) -> tuple[int, int]:
+        """The half-open range of the words that a span touches."""
+        return (
+            int(self.ends.searchsorted(span.start, "right")),
+            int(self.starts.searchsorted(span.end, "left")),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """One input of the span tagger: consecutive sentences, covering words `first` to `last - 1`."""
+
+    first: int
+    last: int
+    input_ids: list[int]
+    first_subword_mask: list[bool]
+
+
+class TextEncoder:
+    """Builds the inputs of the tagger and the classifiers with a RoBERTa-family tokenizer."""
+
+    def __init__(self, tokenizer: Any, lengths: InputLengths | None = None) -> None:
+        if tokenizer.cls_token_id is None or tokenizer.sep_token_id is None:
+            raise InputError("the tokenizer has no CLS or SEP token; use a RoBERTa-family encoder")
+        self.lengths = lengths or InputLengths()
+        self._cls: int = tokenizer.cls_token_id
+        self._sep: int = tokenizer.sep_token_id
+        # A private copy, so that these settings never reach the caller's tokenizer.
+        self._backend = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+        self._backend.no_truncation()
+        self._backend.no_padding()
+        self._backend.encode_special_tokens = True  # A literal "</s>" is ordinary text.
+
+    def encode(self, text: str) -> EncodedText:
+        """Segment and tokenize a text of any length."""
+        token_ids, first_words = [np.zeros(0, np.int64)], [0]
+        words = [np.zeros((3, 0), np.int64)]
+        token_count = 0
+        sentences = split_sentences(text)
+        while batch := list(islice(sentences, _SENTENCES_PER_CALL)):
+            texts = [sentence.text for sentence in batch]
+            encodings = self._backend.encode_batch(texts, add_special_tokens=False)
+            for sentence, encoding in zip(batch, encodings, strict=True):
+                aligned = _align_words(sentence, encoding.offsets, token_count)
+                if aligned:
+                    words.append(np.array(aligned, np.int64).T)
+                    first_words.append(first_words[-1] + len(aligned))
+                    token_ids.append(np.array(encoding.ids, np.int64))
+                    token_count += len(encoding)
+        starts, ends, first_tokens = np.concatenate(words, axis=1)
+        return EncodedText(
+            np.concatenate(token_ids),
+            np.ascontiguousarray(starts),
+            np.ascontiguousarray(ends),
+            np.append(first_tokens, token_count),
+            np.array(first_words, np.int64),
+        )
+
+    def windows(self, encoded: EncodedText) -> Iterator[Window]:
+        """Cover every word exactly once, with as many whole sentences per window as fit."""
+        for first, last in pairwise(self._window_edges(encoded)):
+            positions = encoded.first_tokens[first : last + 1]
+            # Only the tail of a single word that is longer than a window can be cut here.
+            ids = encoded.token_ids[positions[0] : positions[-1]][: self.lengths.window]
+            mask = np.zeros(len(ids) + 2, bool)
+            mask[positions[:-1] - positions[0] + 1] = True
+            yield Window(first, last, [self._cls, *ids.tolist(), self._sep], mask.tolist())
+
+    def span_pair(self, encoded: EncodedText, span: Span) -> dict[str, Any]:
+        """The classifiers' input, `[CLS] span [SEP] sentence`, and the span's length in words.
+
+        A long span keeps its two ends, and a long sentence the part around the span.
+        """
+        first, last = encoded.words_of(span)
+        begin, end = encoded.first_tokens[[first, last]].tolist()
+        span_ids = encoded.token_ids[begin:end]
+        if len(span_ids) > self.lengths.span:
+            tail = self.lengths.span // 4
+            head = self.lengths.span - tail
+            span_ids = np.concatenate([span_ids[:head], span_ids[len(span_ids) - tail :]])
+        edges = encoded.first_words
+        low = int(encoded.first_tokens[edges[edges.searchsorted(first, "right") - 1]])
+        high = int(encoded.first_tokens[edges[edges.searchsorted(last, "left")]])
+        budget = self.lengths.sentence
+        low = max(low, min((begin + end - budget) // 2, high - budget))
+        sentence_ids = encoded.token_ids[low : min(high, low + budget)]
+        ids = [self._cls, *span_ids.tolist(), self._sep, self._sep, *sentence_ids.tolist()]
+        return {"input_ids": [*ids, self._sep], "span_length": last - first}
+
+    def _window_edges(self, encoded: EncodedText) -> Iterator[int]:
+        tokens, sentences = encoded.first_tokens, encoded.first_words
+        edge = 0
+        yield edge
+        while edge < len(encoded.starts):
+            reach = int(tokens.searchsorted(tokens[edge] + self.lengths.window, "right")) - 1
+            sentence_edge = int(sentences[sentences.searchsorted(reach, "right") - 1])
+            edge = sentence_edge if sentence_edge > edge else max(reach, edge + 1)
+            yield edge
+
+
+def _align_words(
+    sentence: Sentence, offsets: list[tuple[int, int]], tokens_before: int
+) -> list[list[int]]:
+    """`[start, end, first token]` of each word, joining words that no token boundary divides."""
+    aligned: list[list[int]] = []
+    token, previous_end = 0, -1
+    for position, start, end in zip(
+        sentence.canonical_starts, sentence.starts, sentence.ends, strict=True
+    ):
+        while token < len(offsets) and offsets[token][1] <= position:
+            previous_end = offsets[token][1]
+            token += 1
+        if aligned and (
+            token == len(offsets)
+            or aligned[-1][2] == tokens_before + token
+            or offsets[token][0] < previous_end
+            or sentence.text[offsets[token][0] : position].strip()
+        ):
+            aligned[-1][1] = end
+        elif token < len(offsets):
+            aligned.append([start, end, tokens_before + token])
+    return aligned

@@ -1,0 +1,52 @@
+"""The entry point: picks the subcommand, and turns expected failures into one line."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from propaganda_detection import __version__
+from propaganda_detection.cli import detect, score
+from propaganda_detection.cli.terminal import printable
+from propaganda_detection.processing.errors import InputError
+
+_COMMANDS = {"detect": detect, "score": score}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {printable(message)} (see --help)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command and return its exit status."""
+    parser = _Parser(
+        prog="propaganda", description="Find propaganda in news text and name its technique."
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, module in _COMMANDS.items():
+        summary = (module.__doc__ or "").partition("\n")[0]
+        module.add_arguments(commands.add_parser(name, help=summary, description=summary))
+    arguments = parser.parse_args(argv)
+    try:
+        status: int = _COMMANDS[arguments.command].run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has enough. Python would complain again when it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        print("propaganda: interrupted", file=sys.stderr)
+        return 130
+    except (InputError, OSError) as error:
+        print(f"propaganda: {printable(' '.join(_describe(error).split()))}", file=sys.stderr)
+        return 1
+    return status
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)

@@ -1,0 +1,57 @@
+"""Score a label file against a gold one, as the task's official scorers do."""
+
+import argparse
+import json
+from collections import Counter
+from pathlib import Path
+
+from propaganda_detection.cli.score_tables import overall_table, technique_table
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.ptc import read_labels
+from propaganda_detection.processing.scoring.measures import COUNTERS, score, score_by_technique
+from propaganda_detection.processing.spans import Span
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--task",
+        required=True,
+        choices=list(COUNTERS),
+        help="si: spans alone; tc: the techniques of given spans; flc: both",
+    )
+    parser.add_argument("--json", action="store_true", help="print fractions as JSON")
+    parser.add_argument("gold", type=Path, metavar="GOLD", help="rows of id [technique] start end")
+    parser.add_argument("predicted", type=Path, metavar="PREDICTED", help="rows of the same kind")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    task = arguments.task
+    gold = read_labels(arguments.gold, with_techniques=task != "si")
+    predicted = read_labels(arguments.predicted, with_techniques=task != "si")
+    if not gold:
+        raise InputError(f"{arguments.gold} has no spans to score against")
+    if task == "tc":
+        _check_same_spans(gold, predicted)
+    articles = [(gold.get(id_, []), predicted.get(id_, [])) for id_ in gold | predicted]
+    scores = score(task, articles)
+    techniques = {} if task == "si" else score_by_technique(task, articles)
+    if arguments.json:
+        print(json.dumps({**scores, "techniques": techniques} if techniques else scores, indent=2))
+    else:
+        print(overall_table({task: scores}))
+        if techniques:
+            print(f"\n{technique_table({task: techniques})}")
+    return 0
+
+
+def _check_same_spans(gold: dict[str, list[Span]], predicted: dict[str, list[Span]]) -> None:
+    expected, given = (
+        Counter((id_, span.start, span.end) for id_, spans in side.items() for span in spans)
+        for side in (gold, predicted)
+    )
+    if differences := (expected - given) + (given - expected):
+        id_, start, end = key = min(differences)
+        raise InputError(
+            f"TC needs the same spans in both files, but {start}-{end} of article {id_} has "
+            f"{expected[key]} gold and {given[key]} predicted rows; use --task flc for found spans"
+        )
