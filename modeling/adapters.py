@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
-from propaganda_detection.modeling.member import Member
-
+ADAPTER_FILE = "lora.safetensors"
 _DOWN, _UP = ".lora_down", ".lora_up"
 
 
@@ -31,16 +31,17 @@ class LoraLinear(nn.Module):
         return outputs.unflatten(0, inputs.shape[:-1])  # type: ignore[no-any-return]
 
 
-def prepare_for_training(member: Member) -> None:
+def prepare_for_training(member: PreTrainedModel) -> None:
     """Freeze what the member's config says is frozen, and add its adapters if it has a rank."""
     config = member.config
-    layers = member.roberta.encoder.layer
+    encoder = member.base_model
+    layers = encoder.encoder.layer
     if config.frozen_layers:
-        member.roberta.embeddings.requires_grad_(False)
+        encoder.embeddings.requires_grad_(False)
         layers[: config.frozen_layers].requires_grad_(False)
     if not config.lora_rank:
         return
-    member.roberta.requires_grad_(False)
+    encoder.requires_grad_(False)
     for parent in list(layers[config.frozen_layers :].modules()):
         for name, child in list(parent.named_children()):
             if isinstance(child, nn.Linear):
@@ -48,7 +49,7 @@ def prepare_for_training(member: Member) -> None:
                 setattr(parent, name, adapted)
 
 
-def adapter_state(member: Member) -> dict[str, Tensor]:
+def adapter_state(member: PreTrainedModel) -> dict[str, Tensor]:
     """What LoRA training changed. Matrices are halved in size; the CRF and biases stay fp32."""
     return {
         name: (tensor if tensor.dim() == 1 or "crf" in name else tensor.half()).detach().cpu()

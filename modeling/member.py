@@ -1,13 +1,20 @@
 """What the tagger and the classifiers share: a RoBERTa encoder that can run in two halves."""
 
-from collections.abc import Iterable
+import copy
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
 
 import torch
+from safetensors.torch import load_file
 from torch import Tensor, nn
 from transformers import RobertaModel, RobertaPreTrainedModel
 from transformers.masking_utils import create_bidirectional_mask
 
+from propaganda_detection.modeling.adapters import ADAPTER_FILE, merge_adapters
+from propaganda_detection.modeling.loading import encoder_state, quietly, reading_weights
 from propaganda_detection.modeling.member_configs import MemberConfig
+from propaganda_detection.processing.errors import InputError
 
 
 class Member(RobertaPreTrainedModel):
@@ -26,10 +33,63 @@ class Member(RobertaPreTrainedModel):
         super().__init__(config)
         self.roberta = RobertaModel(config, add_pooling_layer=False)
 
+    @classmethod
+    def from_pretrained(
+        cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any
+    ) -> Any:
+        """As usual, but adapter folders load too, and missing weights are an error.
+
+        Only a head may be new, and only when the checkpoint is of another class, as a plain
+        encoder that is about to be fine-tuned is.
+        """
+        source = pretrained_model_name_or_path
+        wants_report = kwargs.pop("output_loading_info", False)
+        folder = Path(source or "", kwargs.get("subfolder") or "")
+        if source and (folder / ADAPTER_FILE).is_file():
+            config = kwargs.get("config") or cls.config_class.from_pretrained(folder)
+            with reading_weights(folder):
+                trained = load_file(folder / ADAPTER_FILE)
+            state = {**encoder_state(config.base_encoder), **trained}
+            source, kwargs = None, _merged(config, state, dtype=kwargs.get("dtype"))
+        with reading_weights(pretrained_model_name_or_path):
+            model, report = super().from_pretrained(source, *args, output_loading_info=True, **kwargs)
+        is_trained = cls.__name__ in (model.config.architectures or ())
+        missing = [k for k in report["missing_keys"] if is_trained or k.startswith("roberta.")]
+        if missing:
+            raise InputError(f"{pretrained_model_name_or_path} lacks the weight {min(missing)}")
+        if any(".lora_" in key for key in report["unexpected_keys"]):
+            raise InputError(f"{source} is an unfinished run's checkpoint; let `train` finish")
+        return (model, report) if wants_report else model
+
+    @classmethod
+    def from_adapted_state(cls, config: MemberConfig, state: Mapping[str, Tensor]) -> Self:
+        """A plain model, from an encoder's weights, adapters and a head."""
+        with quietly():
+            model: Self = cls.from_pretrained(None, **_merged(config, state, dtype=None))
+        return model
+
     def trunk(self, input_ids: Tensor, attention_mask: Tensor | None) -> Tensor:
         """The states after the frozen layers: [batch, tokens, hidden]."""
         layers = self.roberta.encoder.layer[: self.config.frozen_layers]
         return self._run(layers, self.roberta.embeddings(input_ids=input_ids), attention_mask)
+
+    def share_trunk(self, other: "Member") -> bool:
+        """Use the other member's frozen layers in place of these, if their weights are equal."""
+        depth = self.config.frozen_layers
+        if not depth or depth != other.config.frozen_layers:
+            return False
+        pairs = zip(self.trunk_weights(), other.trunk_weights(), strict=True)
+        if not all(torch.equal(mine, theirs) for mine, theirs in pairs):
+            return False
+        self.roberta.embeddings = other.roberta.embeddings
+        for index in range(depth):
+            self.roberta.encoder.layer[index] = other.roberta.encoder.layer[index]
+        return True
+
+    def trunk_weights(self) -> list[Tensor]:
+        """The weights of the embeddings and the frozen layers."""
+        frozen = self.roberta.encoder.layer[: self.config.frozen_layers]
+        return [*self.roberta.embeddings.parameters(), *frozen.parameters()]
 
     def encode(
         self, input_ids: Tensor, attention_mask: Tensor | None, trunk_states: Tensor | None
@@ -51,6 +111,14 @@ class Member(RobertaPreTrainedModel):
         for layer in layers:
             states = layer(states, mask)
         return states
+
+
+def _merged(config: MemberConfig, state: Mapping[str, Tensor], *, dtype: Any) -> dict[str, Any]:
+    state = merge_adapters(state, rank=config.lora_rank, alpha=config.lora_alpha)
+    config = copy.deepcopy(config)
+    config.base_encoder, config.lora_rank, config.lora_alpha = None, 0, 0
+    precision = torch.float32 if dtype in (None, "auto") else dtype
+    return {"config": config, "state_dict": state, "dtype": precision}
 
 
 def pad(rows: Iterable[Iterable[int]], value: int) -> Tensor:

@@ -1,8 +1,10 @@
 """Configs of the models that a detector is made of."""
 
+from typing import Any
+
 from transformers import RobertaConfig
 
-FORMAT_VERSION = 1
+from propaganda_detection.modeling.loading import FORMAT_VERSION, check_format_version
 
 
 class MemberConfig(RobertaConfig):
@@ -16,6 +18,10 @@ class MemberConfig(RobertaConfig):
     frozen_layers: int = 0
     lora_rank: int = 0
     lora_alpha: float | int = 0
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        check_format_version(self.format_version, "the model")
+        super().__post_init__(**kwargs)
 
 
 class RobertaCrfConfig(MemberConfig):

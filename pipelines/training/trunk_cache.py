@@ -71,8 +71,6 @@ def _write_shard(member: Member, shard: list[Ids], path: Path, *, wait: bool) ->
 
 def _trunk_digest(member: Member) -> str:
     digest = hashlib.sha256()
-    frozen = member.roberta.encoder.layer[: member.config.frozen_layers]
-    for module in (member.roberta.embeddings, frozen):
-        for tensor in module.parameters():
-            digest.update(tensor.detach().contiguous().numpy().data)
+    for tensor in member.trunk_weights():
+        digest.update(tensor.detach().contiguous().numpy().data)
     return digest.hexdigest()

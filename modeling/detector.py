@@ -1,0 +1,165 @@
+"""The composite model: everything that the pipeline needs, as one folder or Hub repository."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from torch import nn
+from transformers import PreTrainedConfig, PreTrainedModel
+
+from propaganda_detection.modeling.adapters import ADAPTER_FILE
+from propaganda_detection.modeling.detector_config import PropagandaDetectorConfig
+from propaganda_detection.modeling.loading import (
+    encoder_state,
+    load_tokenizer,
+    model_folder,
+    quietly,
+)
+from propaganda_detection.modeling.member import Member
+from propaganda_detection.modeling.storage import load_member, member_config
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.rules.tables import RuleTables
+
+MEMBERS_FOLDER = "members"
+_TABLES_FILE, _STACKER_FILE = "tables.json", "stacker.json"
+
+
+class PropagandaDetector(PreTrainedModel):
+    """Span taggers, technique classifiers, the rules' tables, the stacker and the tokenizer.
+
+    `stacker` has one set of weights for "given" spans and one for spans "found" in raw text.
+    """
+
+    config: PropagandaDetectorConfig
+
+    def __init__(
+        self,
+        config: PropagandaDetectorConfig,
+        *,
+        members: Mapping[str, Member],
+        tokenizer: Any,
+        tables: RuleTables,
+        stacker: dict[str, dict[str, float]],
+    ) -> None:
+        super().__init__(config)
+        self.members = nn.ModuleDict(members)
+        self.tokenizer, self.tables, self.stacker = tokenizer, tables, stacker
+        self.eval()
+
+    @property
+    def taggers(self) -> dict[str, Any]:
+        return {name: self.members[name] for name in self.config.taggers or ()}
+
+    @property
+    def classifiers(self) -> dict[str, Any]:
+        return {name: self.members[name] for name in self.config.classifiers or ()}
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        """Load from a folder or the Hub. Any missing or damaged part is an error."""
+        folder = model_folder(pretrained_model_name_or_path, **kwargs)
+        folder /= kwargs.get("subfolder") or ""
+        config = read_detector_config(folder, str(pretrained_model_name_or_path))
+        device_map = kwargs.get("device_map")
+        if isinstance(device_map, dict) or device_map in ("auto", "balanced", "sequential"):
+            raise InputError("a detector runs on one device: pass `device`, not `device_map`")
+        detector = cls.from_members(
+            config,
+            folder,
+            tables=RuleTables(**_read_json(folder / _TABLES_FILE)),
+            stacker=_read_json(folder / _STACKER_FILE),
+            dtype=kwargs.get("dtype"),
+        )
+        return detector if device_map is None else detector.to(device_map)
+
+    @classmethod
+    def from_members(
+        cls,
+        config: PropagandaDetectorConfig,
+        folder: Path,
+        *,
+        tables: RuleTables,
+        stacker: dict[str, dict[str, float]],
+        dtype: Any = None,
+    ) -> "PropagandaDetector":
+        """Assemble a detector around the members and the tokenizer that a folder holds."""
+        names = [*(config.taggers or ()), *(config.classifiers or ())]
+        folders = {name: folder / MEMBERS_FOLDER / name for name in names}
+        encoders = {member_config(path).base_encoder for path in folders.values()}
+        for encoder in filter(None, encoders):
+            encoder_state(encoder)  # A first download happens here, where its progress shows.
+        members: dict[str, Member] = {}
+        for name, path in folders.items():
+            with quietly():
+                member = load_member(path, dtype=dtype)
+            for earlier in members.values():
+                if member.share_trunk(earlier):
+                    break
+            members[name] = member
+        tokenizer = detector_tokenizer(folder, config)
+        return cls(config, members=members, tokenizer=tokenizer, tables=tables, stacker=stacker)
+
+    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
+        """Write a self-contained folder, with adapters merged into their encoders."""
+        folder = Path(save_directory)
+        if any(folder.glob(f"{MEMBERS_FOLDER}/*/{ADAPTER_FILE}")):
+            raise InputError(f"{folder} holds a model stored as adapters; save to another folder")
+        for name, member in self.members.items():
+            with quietly():
+                member.save_pretrained(folder / MEMBERS_FOLDER / name)
+        self.tokenizer.save_pretrained(folder)
+        self.save_fitted_parts(folder)
+
+    def save_fitted_parts(self, folder: Path) -> None:
+        """Write the tables, the stacker and last the config, which marks a folder as whole."""
+        for name, value in ((_TABLES_FILE, asdict(self.tables)), (_STACKER_FILE, self.stacker)):
+            (folder / name).write_text(json.dumps(value) + "\n", encoding="utf-8")
+        self.config.architectures = [type(self).__name__]
+        write_detector_config(self.config, folder)
+
+
+def read_detector_config(folder: Path, name: str) -> PropagandaDetectorConfig:
+    """The config in a detector's folder. `name` is what the user called the model."""
+    if not (folder / "config.json").is_file():
+        advice = "; run the same `train` command to finish" if (folder / "run.json").exists() else ""
+        raise InputError(f"{name} holds no finished model: config.json is missing{advice}")
+    values, _ = PreTrainedConfig.get_config_dict(folder)
+    if values.get("model_type") != PropagandaDetectorConfig.model_type:
+        raise not_a_detector(name, values.get("model_type"))
+    config: PropagandaDetectorConfig = PropagandaDetectorConfig.from_dict(values)
+    return config
+
+
+def write_detector_config(config: PropagandaDetectorConfig, folder: Path) -> None:
+    """Replace a folder's config in one step."""
+    partial = folder / "config.json.partial"
+    config.to_json_file(partial)
+    partial.replace(folder / "config.json")
+
+
+def detector_tokenizer(folder: Path, config: PropagandaDetectorConfig) -> Any:
+    """A folder's own tokenizer, or that of the encoder under its adapters."""
+    first = folder / MEMBERS_FOLDER / (config.taggers or [""])[0]
+    encoder = member_config(first).base_encoder
+    if not encoder and not (folder / "tokenizer.json").is_file():
+        raise InputError(f"the model in {folder} is incomplete: tokenizer.json is missing")
+    return load_tokenizer(encoder or str(folder))
+
+
+def not_a_detector(name: str, model_type: object) -> InputError:
+    """The error for a plain encoder or a single member where a whole detector is needed."""
+    return InputError(
+        f"{name} is a {model_type!r} checkpoint, not a trained propaganda detector; "
+        "`propaganda train` makes one from an encoder"
+    )
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except FileNotFoundError:
+        raise InputError(f"the model in {path.parent} is incomplete: {path.name} is missing") from None
+    except ValueError as error:
+        raise InputError(f"{path} is truncated or damaged: {error}") from None

@@ -1,0 +1,34 @@
+"""The config of a whole detector."""
+
+from typing import Any
+
+from transformers import PreTrainedConfig
+
+from propaganda_detection.modeling.loading import FORMAT_VERSION, check_format_version
+
+
+class PropagandaDetectorConfig(PreTrainedConfig):
+    """Names the members and holds the chain's settings. `docs/formats.md` lists the fields."""
+
+    model_type = "propaganda-detector"
+
+    format_version: int = FORMAT_VERSION
+    taggers: list[str] | None = None
+    classifiers: list[str] | None = None
+    lengths: dict[str, int] | None = None
+    outside_bias: float = 0.0
+    further_technique_threshold: float = 1.0
+    rule_constants: dict[str, float] | None = None
+    english_only: bool = False
+    training: dict[str, Any] | None = None
+    evaluation: dict[str, Any] | None = None
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        check_format_version(self.format_version, "the model")
+        super().__post_init__(**kwargs)
+
+    @property
+    def labels(self) -> list[str]:
+        """The techniques, in the order of the classifiers' outputs."""
+        names: dict[Any, str] = self.id2label or {}
+        return [names[index] for index in range(len(names))]

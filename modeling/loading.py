@@ -1,0 +1,126 @@
+"""Loading from the Hub or a folder: quietly, from the cache where possible, with clear errors."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from huggingface_hub import snapshot_download
+from huggingface_hub.errors import (
+    HFValidationError,
+    LocalEntryNotFoundError,
+    RepositoryNotFoundError,
+    RevisionNotFoundError,
+)
+from safetensors import SafetensorError
+from torch import Tensor
+from transformers import AutoTokenizer, RobertaModel
+from transformers.utils import logging
+
+from propaganda_detection.processing.errors import InputError
+
+FORMAT_VERSION = 1
+_HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only", "force_download")
+
+T = TypeVar("T")
+
+
+def check_format_version(version: object, what: str) -> None:
+    """Refuse what a later release wrote."""
+    if not isinstance(version, int) or version > FORMAT_VERSION:
+        raise InputError(
+            f"{what} has format version {version}, but this release reads versions up to "
+            f"{FORMAT_VERSION}; upgrade propaganda-detection"
+        )
+
+
+def model_folder(name: str | Path, **options: Any) -> Path:
+    """A local folder as it is, or a Hub repository's folder in the cache."""
+    if Path(name).is_dir():
+        return Path(name)
+    settings = {key: options[key] for key in _HUB_OPTIONS if options.get(key) is not None}
+    try:
+        patterns = ["*.json", "*.safetensors", "*.txt", "*.model"]
+        return Path(snapshot_download(str(name), allow_patterns=patterns, **settings))
+    except HFValidationError:
+        raise InputError(f"the model {name} is neither a folder nor a Hub id") from None
+    except RevisionNotFoundError:
+        raise InputError(f"{name} has no revision {options.get('revision')!r} on the Hub") from None
+    except RepositoryNotFoundError:
+        raise InputError(
+            f"the model {name} is not a folder, and the Hub has no such repository for you; "
+            "a private one needs a token (`hf auth login` or HF_TOKEN)"
+        ) from None
+    except LocalEntryNotFoundError:
+        raise InputError(
+            f"the model {name} is not a folder or in the cache, and the Hub cannot be reached"
+        ) from None
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Hide transformers' load reports and progress bars; callers check the outcome themselves."""
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
+
+
+@contextmanager
+def reading_weights(source: object) -> Iterator[None]:
+    """Name the model whose weight file turns out to be damaged."""
+    try:
+        yield
+    except SafetensorError as error:
+        raise InputError(
+            f"a weight file of {source} is truncated or damaged ({error}); copy or download it again"
+        ) from None
+
+
+def cache_first(load: Callable[..., T], name: str, **options: Any) -> T:
+    """Use the network only for what is not in the cache yet."""
+    try:
+        with quietly():
+            return load(name, **{**options, "local_files_only": True})
+    except OSError:
+        if Path(name).is_dir() or options.get("local_files_only"):
+            raise
+        return load(name, **options)
+
+
+def encoder_state(name: str, **options: Any) -> dict[str, Tensor]:
+    """A pretrained encoder's weights, under the names that they have in a member."""
+    with reading_weights(name):
+        encoder, report = cache_first(
+            _Encoder.from_pretrained,
+            name,
+            add_pooling_layer=False,
+            output_loading_info=True,
+            dtype="float32",
+            **options,
+        )
+    if report["missing_keys"]:
+        raise InputError(f"{name} is not a RoBERTa-family encoder: it lacks RoBERTa's weights")
+    return dict(encoder.state_dict(prefix="roberta."))
+
+
+def load_tokenizer(name: str, **options: Any) -> Any:
+    """The tokenizer of a folder or a Hub repository."""
+
+    def load(name: str, **options: Any) -> Any:
+        tokenizer = AutoTokenizer.from_pretrained(name, **options)
+        # Without its files, a RoBERTa tokenizer loads as its five special tokens.
+        if len(tokenizer) <= len(tokenizer.all_special_tokens):
+            raise OSError(f"{name} has no tokenizer files")
+        return tokenizer
+
+    return cache_first(load, name, **options)
+
+
+class _Encoder(RobertaModel):
+    _keys_to_ignore_on_load_unexpected = [r"^lm_head\.", r"pooler\."]  # noqa: RUF012

@@ -1,0 +1,1 @@
+"""The detection pipeline and the chain of steps behind it."""

@@ -1,0 +1,103 @@
+"""Checks on what callers hand to the pipeline, and the pooling of streams."""
+
+import numbers
+import reprlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.spans import Span
+from propaganda_detection.processing.text.limits import MAX_CHARACTERS
+
+# Enough text for batches of like length, and little enough for flat memory and early results.
+_POOL_CHARACTERS = 100_000
+_POOL_INPUTS = 512
+
+
+@dataclass(frozen=True)
+class Input:
+    """A text, with its spans if the caller gave them."""
+
+    text: str
+    spans: tuple[Span, ...] | None = None
+
+
+def is_single(inputs: object) -> bool:
+    """Whether this is one input, right or wrong, and not a collection of them."""
+    is_table = hasattr(inputs, "columns")  # Iterating a data frame would give its column names.
+    return (
+        isinstance(inputs, str | bytes | bytearray | Mapping)
+        or not isinstance(inputs, Iterable)
+        or is_table
+    )
+
+
+def check_input(value: object, name: str, techniques: int) -> Input:
+    """The input in its checked form. `name` says which input this is in an error."""
+    text, spans = value, None
+    if isinstance(value, Mapping):
+        if "text" not in value:
+            raise InputError(f'{name} has no "text" key, only {reprlib.repr(list(value))}')
+        text, spans = value["text"], value.get("spans")
+    if not isinstance(text, str):
+        advice = "; decode it first" if isinstance(text, bytes | bytearray) else ""
+        raise InputError(
+            f"{name} must be a string, not {type(text).__name__}: {reprlib.repr(text)}{advice}"
+        )
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(
+            f"{name} has {len(text):,} characters, over the limit of {MAX_CHARACTERS:,}; split it"
+        )
+    if spans is None:
+        return Input(text)
+    if is_single(spans):
+        raise InputError(f"{name}: spans must be a list of (start, end), not {reprlib.repr(spans)}")
+    checked = tuple(_check_span(span, len(text), name) for span in spans)
+    for span, count in Counter(checked).items():
+        if count > techniques:
+            raise InputError(
+                f"{name}: the span ({span.start}, {span.end}) is given {count} times, "
+                f"but the model has only {techniques} techniques"
+            )
+    return Input(text, checked)
+
+
+def pools(inputs: Iterable[Input]) -> Iterator[list[Input]]:
+    """Group a stream. If it fails, the inputs before the failure still get their results."""
+    pool: list[Input] = []
+    characters = 0
+    try:
+        for item in inputs:
+            pool.append(item)
+            characters += len(item.text)
+            if characters >= _POOL_CHARACTERS or len(pool) >= _POOL_INPUTS:
+                yield pool
+                pool, characters = [], 0
+    except Exception:
+        yield pool
+        raise
+    yield pool
+
+
+def _check_span(span: Any, length: int, name: str) -> Span:
+    if isinstance(span, Span):
+        offsets = [span.start, span.end]
+    elif isinstance(span, Mapping):
+        offsets = [span.get("start"), span.get("end")]
+    else:
+        offsets = list(span) if isinstance(span, Iterable) else []
+    if len(offsets) != 2 or not all(
+        isinstance(offset, numbers.Integral) and not isinstance(offset, bool) for offset in offsets
+    ):
+        raise InputError(f"{name}: the span {reprlib.repr(span)} is not two integers (start, end)")
+    start, end = map(int, offsets)
+    if start >= end:
+        fault = "is empty" if start == end else "is reversed"
+        raise InputError(f"{name}: the span ({start}, {end}) {fault}; start must be before end")
+    if start < 0 or end > length:
+        raise InputError(
+            f"{name}: the span ({start}, {end}) is out of range for a text of {length} characters"
+        )
+    return Span(start, end)

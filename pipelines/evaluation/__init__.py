@@ -1,0 +1,1 @@
+"""Scoring a whole model on labelled articles."""

@@ -1,0 +1,163 @@
+"""The stages that train one member each."""
+
+import json
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from datasets import Dataset
+from transformers import EvalPrediction, TrainingArguments, set_seed
+
+from propaganda_detection.modeling.kernels import cpu_kernels
+from propaganda_detection.modeling.member import Member
+from propaganda_detection.modeling.storage import save_trained
+from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
+from propaganda_detection.pipelines.training.batches import Collator
+from propaganda_detection.pipelines.training.examples import build_examples
+from propaganda_detection.pipelines.training.recipe import Recipe
+from propaganda_detection.pipelines.training.starting_points import new_member
+from propaganda_detection.pipelines.training.trainer import MemberTrainer
+from propaganda_detection.pipelines.training.trunk_cache import TrunkCache
+from propaganda_detection.processing.scoring.metrics import PropagandaMetric
+from propaganda_detection.processing.spans import Document, Span
+from propaganda_detection.processing.text import alignment
+from propaganda_detection.processing.text.encoding import TextEncoder
+
+_DEFAULT_ARGUMENTS = {
+    "report_to": "none",
+    "logging_steps": 25,
+    "save_steps": 100,
+    "save_total_limit": 2,
+    "dataloader_pin_memory": False,
+}
+_Metrics = Callable[[EvalPrediction], dict[str, float]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemberStages:
+    """Trains members into `output/members/NAME`, from the last checkpoint if there is one."""
+
+    recipe: Recipe
+    encoder: TextEncoder
+    labels: Sequence[str]
+    training: Sequence[Document]
+    held_out: Sequence[Document]
+    output: Path
+
+    def train_tagger(self, name: str, *, seed: int, source: Path | None) -> None:
+        """Train one seed of the span tagger."""
+        settings = self.recipe.si
+        arguments = self._arguments(name, seed, settings.arguments)
+        tagger = new_member(RobertaCrfForTokenClassification, self.recipe, alignment.TAGS, source)
+        training, held_out = self._examples(alignment.tag_windows)
+        self._train(
+            name,
+            tagger,
+            arguments,
+            training,
+            held_out,
+            compute_metrics=self._si_metrics(tagger),
+            optional=[max(tags) == alignment.OUTSIDE for tags in training["labels"]],
+            optional_share=settings.empty_window_share,
+            crf_learning_rate=settings.crf_learning_rate,
+        )
+
+    def train_classifier(
+        self, name: str, kind: type[Member], *, seed: int, source: Path | None
+    ) -> None:
+        """Train one technique classifier, on one copy of each span per technique."""
+        arguments = self._arguments(name, seed, self.recipe.tc.arguments)
+        classifier = new_member(kind, self.recipe, self.labels, source)
+        training, held_out = self._examples(alignment.pair_spans, labels=self.labels)
+        self._train(
+            name,
+            classifier,
+            arguments,
+            training,
+            held_out,
+            compute_metrics=self._tc_metrics,
+            optional=[False] * len(training),
+        )
+
+    def _arguments(self, name: str, seed: int, stage: dict[str, Any]) -> TrainingArguments:
+        values = {**_DEFAULT_ARGUMENTS, "seed": seed, **self.recipe.arguments, **stage}
+        arguments = TrainingArguments(output_dir=str(self.output / "work" / name), **values)
+        set_seed(arguments.seed)
+        return arguments
+
+    def _examples(self, function: Callable[..., Any], **settings: Any) -> list[Dataset]:
+        return [
+            build_examples(documents, function, encoder=self.encoder, **settings)
+            for documents in (self.training, self.held_out)
+        ]
+
+    def _train(
+        self,
+        name: str,
+        member: Member,
+        arguments: TrainingArguments,
+        training: Dataset,
+        held_out: Dataset,
+        **settings: Any,
+    ) -> None:
+        collator = Collator(member.config.pad_token_id or 0)
+        is_lone_cpu = arguments.device.type == "cpu" and arguments.world_size == 1
+        if self.recipe.frozen_layers and is_lone_cpu:
+            examples = [*training["input_ids"], *held_out["input_ids"]]
+            collator.trunk_cache = TrunkCache(member, examples, self.output / "work" / "trunk")
+        trainer = MemberTrainer(
+            model=member,
+            args=arguments,
+            train_dataset=training,
+            eval_dataset=held_out,
+            data_collator=collator,
+            **settings,
+        )
+        work = Path(str(arguments.output_dir))
+        with cpu_kernels(fp32=not arguments.bf16):
+            trainer.train(resume_from_checkpoint=_last_whole_checkpoint(work))
+        if trainer.is_world_process_zero():
+            save_trained(member, work / "finished")
+        print(trainer.evaluate())
+        if trainer.is_world_process_zero():
+            (self.output / "members").mkdir(exist_ok=True)
+            (work / "finished").rename(self.output / "members" / name)
+            shutil.rmtree(work)
+        trainer.accelerator.wait_for_everyone()
+
+    def _si_metrics(self, tagger: RobertaCrfForTokenClassification) -> _Metrics:
+        def compute(prediction: EvalPrediction) -> dict[str, float]:
+            logits = torch.as_tensor(prediction.predictions, device=tagger.device)
+            words = torch.as_tensor(prediction.label_ids != alignment.IGNORED, device=tagger.device)
+            tags = [tag for path in tagger.decode(logits, words) for tag in path]
+            predicted, start = [], 0
+            for document in self.held_out:
+                encoded = self.encoder.encode(document.text)
+                end = start + len(encoded.starts)
+                predicted.append(alignment.tags_to_spans(encoded, tags[start:end]))
+                start = end
+            gold = [document.spans for document in self.held_out]
+            return PropagandaMetric("si").compute_spans(predictions=predicted, references=gold)
+
+        return compute
+
+    def _tc_metrics(self, prediction: EvalPrediction) -> dict[str, float]:
+        best = iter(torch.as_tensor(prediction.predictions).argmax(dim=1).tolist())
+        gold = [document.spans for document in self.held_out]
+        predicted = [[Span(s.start, s.end, self.labels[next(best)]) for s in spans] for spans in gold]
+        return PropagandaMetric("tc").compute_spans(predictions=predicted, references=gold)
+
+
+def _last_whole_checkpoint(work: Path) -> str | None:
+    """Trainer writes its state file last, so a checkpoint without a readable one was cut short."""
+    checkpoints = sorted(work.glob("checkpoint-*"), key=lambda path: int(path.name.split("-")[-1]))
+    for checkpoint in reversed(checkpoints):
+        try:
+            json.loads((checkpoint / "trainer_state.json").read_bytes())
+        except (FileNotFoundError, ValueError):
+            continue
+        return str(checkpoint)
+    return None

@@ -1,0 +1,80 @@
+"""The logistic regression that makes the final decision, stored as plain named weights.
+
+It has one row per span and technique, and the techniques share their weights. Held-out articles
+give only some hundred spans, too few for a matrix of weights per technique.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from propaganda_detection.processing.rules.evidence import SpanEvidence
+from propaganda_detection.processing.rules.heuristics import Rules, Scores
+
+Features = dict[str, Scores]  # Each broadcasts to [spans, techniques].
+Weights = Mapping[str, float]
+
+_BIAS = "bias"
+# A smaller feature needs a larger weight, so this regularises the per-technique terms more.
+_TECHNIQUE_SCALE = 0.5
+
+
+def log_odds(probabilities: Scores) -> Scores:
+    clipped = probabilities.clip(1e-4, 1 - 1e-4)
+    return np.log(clipped / (1 - clipped))
+
+
+def technique_features(
+    posteriors: Mapping[str, Scores], evidence: SpanEvidence, rules: Rules, enabled: Collection[str]
+) -> Features:
+    """Each classifier's opinion, what the rules did to it, and how the phrase recurs."""
+    techniques = np.eye(len(rules.labels))
+    column = rules.repetition_column
+    is_repetition = np.zeros(len(techniques)) if column is None else techniques[column]
+    features = {
+        f"technique:{label}": _TECHNIQUE_SCALE * row
+        for label, row in zip(rules.labels, techniques, strict=True)
+    }
+    for name, scores in posteriors.items():
+        change = rules.apply(scores, evidence, enabled) - scores
+        features[f"log_odds:{name}"] = log_odds(scores)
+        features[f"rules:{name}"] = change * (1 - is_repetition)
+        features[f"repetition_rule:{name}"] = change * is_repetition
+    if "repetition" in enabled:
+        recurrence = {
+            "no_matching_span": evidence.matching_spans == 0,
+            "matching_spans": np.log1p(evidence.matching_spans),
+            "occurs_once": evidence.earlier_occurrences + evidence.later_occurrences == 0,
+            "earlier_occurrences": np.log1p(evidence.earlier_occurrences.clip(max=10)),
+            "later_occurrences": np.log1p(evidence.later_occurrences.clip(max=10)),
+        }
+        for name, values in recurrence.items():
+            features[f"recurrence:{name}"] = values[:, None] * is_repetition
+    return features
+
+
+def stack(weights: Weights, features: Features) -> Scores:
+    """The chance that each technique is right for each span."""
+    total = sum(weights.get(name, 0.0) * values for name, values in features.items())
+    return np.asarray(1 / (1 + np.exp(-(total + weights.get(_BIAS, 0.0)))))
+
+
+def fit_stacker(
+    features: Sequence[Features], targets: Sequence[NDArray[np.bool_]], *, names: Sequence[str]
+) -> dict[str, float]:
+    """Weights for the named features, from one `Features` and one target matrix per article."""
+    from sklearn.linear_model import LogisticRegression  # Only training needs it.
+
+    truth = np.concatenate([target.ravel() for target in targets])
+    if truth.all() or not truth.any():
+        # Nothing to learn from, so average the classifiers.
+        opinions = [name for name in names if name.startswith("log_odds:")]
+        return dict.fromkeys(opinions, 1 / len(opinions))
+    rows = [
+        np.stack([np.broadcast_to(article[name], target.shape).ravel() for name in names], axis=1)
+        for article, target in zip(features, targets, strict=True)
+    ]
+    regression = LogisticRegression(C=1.0, max_iter=2000).fit(np.concatenate(rows), truth)
+    weights = [*regression.coef_[0].tolist(), *regression.intercept_.tolist()]
+    return {name: round(weight, 6) for name, weight in zip([*names, _BIAS], weights, strict=True)}

@@ -1,0 +1,3 @@
+"""The largest input that the system accepts."""
+
+MAX_CHARACTERS = 5_000_000
