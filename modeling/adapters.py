@@ -49,6 +49,13 @@ def prepare_for_training(member: PreTrainedModel) -> None:
                 setattr(parent, name, adapted)
 
 
+def halve_frozen_weights(member: nn.Module) -> None:
+    """Keep the weights under the adapters in bf16, which autocast would redo at every step."""
+    for layer in member.modules():
+        if isinstance(layer, LoraLinear):
+            layer.weight.data = layer.weight.data.bfloat16()
+
+
 def adapter_state(member: PreTrainedModel) -> dict[str, Tensor]:
     """What LoRA training changed. Matrices are halved in size; the CRF and biases stay fp32."""
     return {

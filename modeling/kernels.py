@@ -18,3 +18,10 @@ def cpu_kernels(*, fp32: bool) -> Iterator[None]:
         yield
     finally:
         torch.backends.mkldnn.enabled = enabled
+
+
+def has_fast_bf16(device: torch.device) -> bool:
+    """Whether the device has bf16 instructions. Emulated, bf16 is slower than fp32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()

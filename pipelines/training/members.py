@@ -1,6 +1,7 @@
 """The stages that train one member each."""
 
 import json
+import logging
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,28 +12,26 @@ import torch
 from datasets import Dataset
 from transformers import EvalPrediction, TrainingArguments, set_seed
 
+from propaganda_detection.modeling.adapters import halve_frozen_weights
+from propaganda_detection.modeling.detector import MEMBERS_FOLDER
 from propaganda_detection.modeling.kernels import cpu_kernels
 from propaganda_detection.modeling.member import Member
 from propaganda_detection.modeling.storage import save_trained
 from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
+from propaganda_detection.pipelines.training.arguments import training_arguments
 from propaganda_detection.pipelines.training.batches import Collator
 from propaganda_detection.pipelines.training.examples import build_examples
 from propaganda_detection.pipelines.training.recipe import Recipe
 from propaganda_detection.pipelines.training.starting_points import new_member
 from propaganda_detection.pipelines.training.trainer import MemberTrainer
 from propaganda_detection.pipelines.training.trunk_cache import TrunkCache
+from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.scoring.metrics import PropagandaMetric
 from propaganda_detection.processing.spans import Document, Span
 from propaganda_detection.processing.text import alignment
 from propaganda_detection.processing.text.encoding import TextEncoder
 
-_DEFAULT_ARGUMENTS = {
-    "report_to": "none",
-    "logging_steps": 25,
-    "save_steps": 100,
-    "save_total_limit": 2,
-    "dataloader_pin_memory": False,
-}
+_log = logging.getLogger(__name__)
 _Metrics = Callable[[EvalPrediction], dict[str, float]]
 
 
@@ -69,6 +68,8 @@ class MemberStages:
         self, name: str, kind: type[Member], *, seed: int, source: Path | None
     ) -> None:
         """Train one technique classifier, on one copy of each span per technique."""
+        if source and not source.is_dir():
+            raise InputError(f"{name} starts from {source.name}, so train that first")
         arguments = self._arguments(name, seed, self.recipe.tc.arguments)
         classifier = new_member(kind, self.recipe, self.labels, source)
         training, held_out = self._examples(alignment.pair_spans, labels=self.labels)
@@ -83,8 +84,7 @@ class MemberStages:
         )
 
     def _arguments(self, name: str, seed: int, stage: dict[str, Any]) -> TrainingArguments:
-        values = {**_DEFAULT_ARGUMENTS, "seed": seed, **self.recipe.arguments, **stage}
-        arguments = TrainingArguments(output_dir=str(self.output / "work" / name), **values)
+        arguments = training_arguments(self.recipe, stage, self.output / "work" / name, seed)
         set_seed(arguments.seed)
         return arguments
 
@@ -105,9 +105,14 @@ class MemberStages:
     ) -> None:
         collator = Collator(member.config.pad_token_id or 0)
         is_lone_cpu = arguments.device.type == "cpu" and arguments.world_size == 1
-        if self.recipe.frozen_layers and is_lone_cpu:
+        if member.config.frozen_layers and is_lone_cpu:
             examples = [*training["input_ids"], *held_out["input_ids"]]
-            collator.trunk_cache = TrunkCache(member, examples, self.output / "work" / "trunk")
+            folder = self.output / "work" / "trunk"
+            collator.trunk_cache = TrunkCache(member, examples, folder, bf16=arguments.bf16)
+        if arguments.bf16 and member.config.base_encoder:
+            halve_frozen_weights(member)
+        if arguments.device.type == "cpu":
+            member.set_attn_implementation("eager")  # The fused kernel's backward pass is slower.
         trainer = MemberTrainer(
             model=member,
             args=arguments,
@@ -119,12 +124,12 @@ class MemberStages:
         work = Path(str(arguments.output_dir))
         with cpu_kernels(fp32=not arguments.bf16):
             trainer.train(resume_from_checkpoint=_last_whole_checkpoint(work))
+            metrics = trainer.evaluate()
         if trainer.is_world_process_zero():
+            _log.info("%s alone has F1 %.1f on held-out articles", name, 100 * metrics["eval_f1"])
             save_trained(member, work / "finished")
-        print(trainer.evaluate())
-        if trainer.is_world_process_zero():
-            (self.output / "members").mkdir(exist_ok=True)
-            (work / "finished").rename(self.output / "members" / name)
+            (self.output / MEMBERS_FOLDER).mkdir(exist_ok=True)
+            (work / "finished").rename(self.output / MEMBERS_FOLDER / name)
             shutil.rmtree(work)
         trainer.accelerator.wait_for_everyone()
 

@@ -1,14 +1,27 @@
 """A recipe: every setting of a training run, read from a small TOML file."""
 
 import dataclasses
+import difflib
+import json
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
+
+from transformers import TrainingArguments
 
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.text.encoding import InputLengths
+
+_ARGUMENTS = frozenset(item.name for item in dataclasses.fields(TrainingArguments) if item.init)
+_SET_BY_THE_RUN = {
+    "output_dir": "give the output folder instead",
+    "resume_from_checkpoint": "a run resumes by itself",
+    "push_to_hub": "use --push-to-hub, which uploads the whole model",
+}
+_STAGES = ("si", "tc")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,19 +53,107 @@ class Recipe:
     held_out: float = 0.1
     lora_rank: int = 0
     lora_alpha: float = 32.0
-    frozen_layers: int = 0
+    frozen_share: float = 0.0
     dropout: float = 0.1
     lengths: InputLengths = field(default_factory=InputLengths)
     arguments: dict[str, Any] = field(default_factory=dict)
     si: TaggerSettings = field(default_factory=TaggerSettings)
     tc: ClassifierSettings = field(default_factory=ClassifierSettings)
 
+    def __post_init__(self) -> None:
+        limits = {
+            "seed must be from 0 to 2**31": 0 <= self.seed <= 2**31,
+            "held_out must lie between 0 and 1": 0 < self.held_out < 1,
+            "lora_rank must not be negative": self.lora_rank >= 0,
+            "lora_alpha must be positive": self.lora_alpha > 0,
+            "frozen_share must be at least 0 and under 1": 0 <= self.frozen_share < 1,
+            "dropout must be at least 0 and under 1": 0 <= self.dropout < 1,
+            "lengths must be positive": min(dataclasses.astuple(self.lengths)) > 0,
+            "si.seeds must be at least 1": self.si.seeds >= 1,
+            "si.empty_window_share must be from 0 to 1": 0 <= self.si.empty_window_share <= 1,
+            "si.crf_learning_rate must not be negative": self.si.crf_learning_rate >= 0,
+        }
+        for rule, holds in limits.items():
+            if not holds:
+                raise InputError(f"in the recipe, {rule}")
+        for name in [*self.arguments, *self.si.arguments, *self.tc.arguments]:
+            if name in _SET_BY_THE_RUN:
+                raise InputError(f"a recipe cannot set {name}; {_SET_BY_THE_RUN[name]}")
+            if name not in _ARGUMENTS:
+                raise _unknown(name, _ARGUMENTS)
 
-def load_recipe(path: Path, overrides: Mapping[str, Any] | None = None) -> Recipe:
-    """Read a recipe file."""
-    return _build(Recipe, tomllib.loads(path.read_text()))
+
+def load_recipe(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Recipe:
+    """A shipped recipe by name, or a file. Overrides have dotted keys, such as `si.seeds`."""
+    folder = resources.files("propaganda_detection") / "recipes"
+    shipped = {item.name.removesuffix(".toml"): item for item in folder.iterdir()}
+    file = shipped.get(str(source), Path(source))
+    if not file.is_file():
+        raise InputError(f"the recipe {source} is neither a file nor one of {sorted(shipped)}")
+    try:
+        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise InputError(f"the recipe {source} is not TOML in UTF-8: {error}") from None
+    table = dataclasses.asdict(build_recipe(table))
+    # General keys first, so that a stage's own override wins whatever the order.
+    for key, value in sorted((overrides or {}).items(), key=lambda item: item[0].count(".")):
+        _override(table, key, value)
+    return build_recipe(table)
 
 
-def _build(kind: Any, table: Mapping[str, Any]) -> Any:
-    types = {item.name: item.type for item in dataclasses.fields(kind)}
-    return kind(**{k: _build(types[k], v) if dataclasses.is_dataclass(types[k]) else v for k, v in table.items()})
+def build_recipe(table: Mapping[str, Any]) -> Recipe:
+    """A checked recipe from nested plain values."""
+    try:
+        plain = json.loads(json.dumps(table, default=Path.__fspath__))
+    except (TypeError, AttributeError):
+        raise InputError("a recipe holds only numbers, strings, booleans, lists and tables") from None
+    recipe: Recipe = _build(Recipe, plain, "")
+    return recipe
+
+
+def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested tables as one, with dotted keys."""
+    flat = {}
+    for key, value in table.items():
+        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat
+
+
+def _override(table: dict[str, Any], key: str, value: Any) -> None:
+    """A bare `TrainingArguments` name, or one after `si.` or `tc.`, goes to its `arguments`."""
+    *path, name = key.split(".")
+    target: Any = table
+    for part in path:
+        if not isinstance(target := target.get(part), dict):
+            raise _unknown(key, flatten(table))
+    if name not in target and "arguments" in target:
+        if name not in _ARGUMENTS:
+            raise _unknown(name, [*flatten(table), *_ARGUMENTS])
+        target = target["arguments"]
+    if target is table["arguments"]:
+        for stage in _STAGES:
+            table[stage]["arguments"].pop(name, None)
+    target[name] = value
+
+
+def _build(kind: Any, value: Any, key: str) -> Any:
+    if not dataclasses.is_dataclass(kind):
+        expected = get_origin(kind) or kind
+        if type(value) is not expected and (expected, type(value)) != (float, int):
+            raise InputError(f"in the recipe, {key} must be {expected.__name__}, not {value!r}")
+        return expected(value)
+    fields = {item.name: item.type for item in dataclasses.fields(kind)}
+    if not isinstance(value, dict):
+        raise InputError(f"in the recipe, {key} must be a table, not {value!r}")
+    if unknown := value.keys() - fields.keys():
+        if min(unknown) in _ARGUMENTS:
+            raise InputError(f"in the recipe, {min(unknown)} belongs in an `arguments` table")
+        raise _unknown(min(unknown), fields)
+    parts = {n: _build(fields[n], item, f"{key}.{n}".lstrip(".")) for n, item in value.items()}
+    return kind(**parts)  # type: ignore[operator]
+
+
+def _unknown(name: str, known: Iterable[str]) -> InputError:
+    near = difflib.get_close_matches(name, list(known), n=1)
+    advice = f"; did you mean {near[0]}?" if near else ""
+    return InputError(f"a recipe has no setting {name!r}{advice}")

@@ -1,15 +1,144 @@
+"""A whole training run: the taggers, the classifiers, then everything that is fitted on top."""
+
+import logging
+import shutil
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from pathlib import Path
-from transformers import AutoTokenizer
+from typing import Any
+
+import torch
+from accelerate import PartialState
+
+from propaganda_detection.modeling.classifiers import (
+    RobertaSpanForSequenceClassification,
+    RobertaSpanLengthForSequenceClassification,
+)
+from propaganda_detection.modeling.detector import (
+    MEMBERS_FOLDER,
+    detector_tokenizer,
+    read_detector_config,
+)
+from propaganda_detection.modeling.detector_config import PropagandaDetectorConfig
+from propaganda_detection.modeling.loading import load_tokenizer, model_folder
+from propaganda_detection.pipelines.sharing.bundled import resolve_model
+from propaganda_detection.pipelines.training.arguments import training_arguments
 from propaganda_detection.pipelines.training.examples import split_articles
+from propaganda_detection.pipelines.training.finishing import finish_model
 from propaganda_detection.pipelines.training.members import MemberStages
-from propaganda_detection.processing.spans import labels_of
+from propaganda_detection.pipelines.training.recipe import Recipe
+from propaganda_detection.pipelines.training.run_folder import (
+    check_folder,
+    claim_folder,
+    lock_stage,
+)
+from propaganda_detection.pipelines.training.starting_points import (
+    check_lengths,
+    encoder_architecture,
+)
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.spans import Document, labels_of
 from propaganda_detection.processing.text.encoding import TextEncoder
 
-def train(documents, output, recipe, only):
+_CLASSIFIERS = {
+    "tc-plain": RobertaSpanForSequenceClassification,
+    "tc-length": RobertaSpanLengthForSequenceClassification,
+}
+_log = logging.getLogger(__name__)
+
+
+def run_recipe(
+    documents: Sequence[Document],
+    output: Path,
+    recipe: Recipe,
+    *,
+    data_format: str,
+    only: Collection[str] = (),
+) -> None:
+    """Do the stages that `output` still lacks, or of those just the members named in `only`."""
+    taggers = [f"si-{index + 1}" for index in range(recipe.si.seeds)]
+    if unknown := set(only) - {*taggers, *_CLASSIFIERS}:
+        raise InputError(f"no member is called {min(unknown)}: {[*taggers, *_CLASSIFIERS]}")
     training, held_out = split_articles(documents, held_out=recipe.held_out, seed=recipe.seed)
-    print(len(held_out), sum(len(d.spans) for d in held_out), sum(len(d.text.split()) for d in held_out))
-    stages = MemberStages(recipe=recipe, encoder=TextEncoder(AutoTokenizer.from_pretrained(recipe.encoder), recipe.lengths),
-        labels=labels_of(documents), training=training, held_out=held_out, output=output)
-    for index in range(recipe.si.seeds):
-        if f"si-{index + 1}" in only:
-            stages.train_tagger(f"si-{index + 1}", seed=recipe.seed + index, source=None)
+    for stage in (recipe.si, recipe.tc):  # A bad value must not surface hours later.
+        device = training_arguments(recipe, stage.arguments, output, recipe.seed).device
+    processes = PartialState()
+    check_folder(output, recipe, documents)
+    if (output / "config.json").exists():
+        _log.info("%s is already finished", output)
+        return
+    tokenizer, sources = _origin(recipe, taggers)
+    processes.wait_for_everyone()
+    if processes.is_main_process:
+        claim_folder(output, recipe, documents)
+    stages = MemberStages(
+        recipe=recipe,
+        encoder=TextEncoder(tokenizer, recipe.lengths),
+        labels=labels_of(documents),
+        training=training,
+        held_out=held_out,
+        output=output,
+    )
+    plan = _plan(stages, taggers, sources)
+    for number, (name, stage_run) in enumerate(plan.items(), start=1):
+        if not only or name in only:
+            _run_stage(output, name, f"{name} ({number} of {len(plan) + 1})", stage_run)
+    if not only and processes.is_main_process:
+        lock = lock_stage(output, "fitting")
+        try:
+            _log.info("Fitting on %d held-out articles (last stage)", len(held_out))
+            config = PropagandaDetectorConfig(taggers=taggers, classifiers=list(_CLASSIFIERS))
+            facts = {"data_format": data_format, "processes": processes.num_processes}
+            finish_model(stages, config, tokenizer, facts, torch.device(device))
+        finally:
+            lock.release()
+        shutil.rmtree(output / "work")
+    processes.wait_for_everyone()
+
+
+def _origin(recipe: Recipe, taggers: Sequence[str]) -> tuple[Any, dict[str, Path]]:
+    """The tokenizer, and the trained member that each new one goes on from, if any."""
+    if not recipe.start_from:
+        check_lengths(recipe, encoder_architecture(recipe.encoder))
+        return load_tokenizer(recipe.encoder), {}
+    folder = model_folder(resolve_model(recipe.start_from))
+    config = read_detector_config(folder, recipe.start_from)
+    sources = {
+        name: folder / MEMBERS_FOLDER / earlier[index % len(earlier)]
+        for names, earlier in ((taggers, config.taggers), (list(_CLASSIFIERS), config.classifiers))
+        for index, name in enumerate(names)
+        if earlier
+    }
+    check_lengths(recipe, encoder_architecture(str(sources[taggers[0]])))
+    return detector_tokenizer(folder, config), sources
+
+
+def _plan(
+    stages: MemberStages, taggers: Sequence[str], sources: dict[str, Path]
+) -> dict[str, Callable[[], None]]:
+    recipe = stages.recipe
+    plan: dict[str, Callable[[], None]] = {
+        name: partial(stages.train_tagger, name, seed=recipe.seed + index, source=sources.get(name))
+        for index, name in enumerate(taggers)
+    }
+    for index, (name, kind) in enumerate(_CLASSIFIERS.items()):
+        tagger = stages.output / MEMBERS_FOLDER / taggers[index % len(taggers)]
+        source = sources.get(name, tagger if recipe.tc.transfer else None)
+        seed = recipe.seed + len(plan)
+        plan[name] = partial(stages.train_classifier, name, kind, seed=seed, source=source)
+    return plan
+
+
+def _run_stage(output: Path, name: str, title: str, stage_run: Callable[[], None]) -> None:
+    processes = PartialState()
+    lock = lock_stage(output, name) if processes.is_main_process else None
+    try:
+        is_finished = (output / MEMBERS_FOLDER / name).is_dir()
+        processes.wait_for_everyone()
+        if processes.is_main_process:
+            _log.info("%s %s", "Already trained:" if is_finished else "Training", title)
+        if not is_finished:
+            stage_run()
+    finally:
+        if lock:
+            lock.release()

@@ -1,29 +1,107 @@
-"""The weights that a member starts training from."""
+"""The weights that a member starts training from: a plain encoder, or a trained member."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from safetensors.torch import load_file
+from torch import Tensor
+from transformers import PreTrainedConfig
 
-from propaganda_detection.modeling.adapters import prepare_for_training
+from propaganda_detection.modeling.adapters import ADAPTER_FILE, prepare_for_training
+from propaganda_detection.modeling.loading import cache_first, encoder_state, quietly
 from propaganda_detection.modeling.member import Member
+from propaganda_detection.modeling.member_configs import MemberConfig
+from propaganda_detection.modeling.storage import load_member, member_config
 from propaganda_detection.pipelines.training.recipe import Recipe
+from propaganda_detection.processing.errors import InputError
+
+_ROBERTA_FAMILY = ("roberta", "xlm-roberta", "camembert")
+_ARCHITECTURE = """vocab_size hidden_size num_hidden_layers num_attention_heads intermediate_size
+    hidden_act max_position_embeddings type_vocab_size initializer_range layer_norm_eps
+    pad_token_id bos_token_id eos_token_id""".split()  # noqa: SIM905
+_SPECIAL_TOKENS_IN_A_PAIR = 4
 
 
-def new_member(kind: Any, recipe: Recipe, labels: Any, source: Path | None) -> Member:
-    member = kind.from_pretrained(
-        recipe.encoder,
+def encoder_architecture(name: str) -> dict[str, Any]:
+    """The sizes of a pretrained encoder, which must be of the RoBERTa family."""
+
+    def read(name: str, **options: Any) -> dict[str, Any]:
+        values, _ = PreTrainedConfig.get_config_dict(name, **options)
+        if not values:
+            raise OSError(f"the encoder {name} has no config.json")
+        return values
+
+    values = cache_first(read, name)
+    kind = str(values.get("model_type"))
+    if kind not in _ROBERTA_FAMILY and "base_encoder" not in values:
+        advice = "; to go on from it, use --from" if kind == "propaganda-detector" else ""
+        raise InputError(f"the encoder {name} is a {kind!r} model, not of RoBERTa's family{advice}")
+    return {key: values[key] for key in _ARCHITECTURE if key in values}
+
+
+def check_lengths(recipe: Recipe, architecture: dict[str, Any]) -> None:
+    """Refuse inputs that are longer than the encoder can read."""
+    config, lengths = MemberConfig(**architecture), recipe.lengths
+    limit = config.max_position_embeddings - (config.pad_token_id or 0) - 1
+    needed = max(lengths.window + 2, lengths.span + lengths.sentence + _SPECIAL_TOKENS_IN_A_PAIR)
+    if needed > limit:
+        raise InputError(f"the recipe's lengths need {needed} tokens; the encoder reads {limit}")
+
+
+def new_member(
+    kind: type[Member], recipe: Recipe, labels: Sequence[str], source: Path | None
+) -> Member:
+    """A member that is ready to train, from the recipe's encoder or the member in `source`.
+
+    It goes on with the source's adapters if they have the recipe's shape, and so stays small.
+    """
+    architecture = encoder_architecture(str(source or recipe.encoder))
+    config = kind.config_class(
+        **architecture,
         id2label=dict(enumerate(labels)),
         label2id={label: index for index, label in enumerate(labels)},
-        base_encoder=recipe.encoder,
-        frozen_layers=recipe.frozen_layers,
         lora_rank=recipe.lora_rank,
         lora_alpha=recipe.lora_alpha,
         hidden_dropout_prob=recipe.dropout,
         attention_probs_dropout_prob=recipe.dropout,
     )
+    config.frozen_layers = int(recipe.frozen_share * config.num_hidden_layers)
+    trained: dict[str, Tensor] = {}
+    if source is None:
+        state = encoder_state(recipe.encoder)
+        is_named = recipe.lora_rank and not Path(recipe.encoder).is_dir()
+        config.base_encoder = recipe.encoder if is_named else None
+    elif (earlier := member_config(source)).base_encoder and _shape(earlier) == _shape(config):
+        state, trained = encoder_state(earlier.base_encoder), load_file(source / ADAPTER_FILE)
+        config.base_encoder = earlier.base_encoder
+    else:
+        with quietly():
+            trained = load_member(source).state_dict()
+        state = {name: tensor for name, tensor in trained.items() if name.startswith("roberta.")}
+    with quietly():
+        member: Member = kind.from_pretrained(None, config=config, state_dict=state)
     prepare_for_training(member)
     if source:
-        state = {k: v for k, v in load_file(source / "lora.safetensors").items() if k.startswith("roberta.")}
-        member.load_state_dict(state, strict=False)
+        member.load_state_dict(_inherited(member, member_config(source), trained), strict=False)
     return member
+
+
+def _shape(config: MemberConfig) -> tuple[int, float, int]:
+    return config.lora_rank, config.lora_alpha, config.frozen_layers
+
+
+def _inherited(
+    member: Member, earlier: MemberConfig, trained: dict[str, Tensor]
+) -> dict[str, Tensor]:
+    """The encoder always. From a member of the same class the head too, for shared labels."""
+    if earlier.model_type != member.config.model_type:
+        return {name: tensor for name, tensor in trained.items() if name.startswith("roberta.")}
+    inherited = dict(trained)
+    rows: dict[str, Any] = earlier.label2id or {}
+    for name in ("classifier.weight", "classifier.bias"):
+        inherited[name] = member.get_parameter(name).detach().clone()
+        for label, row in (member.config.label2id or {}).items():
+            if label in rows:
+                inherited[name][int(row)] = trained[name][rows[label]]
+    return inherited

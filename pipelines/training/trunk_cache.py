@@ -1,7 +1,7 @@
 """The frozen layers' output for every example, computed once and kept on disk.
 
-With half the layers frozen, this saves a third of each epoch on a CPU. Members that are trained
-at the same time share the work.
+This spares a CPU their share of every later epoch. Members that are trained at the same time
+share the work.
 """
 
 import hashlib
@@ -19,7 +19,7 @@ from propaganda_detection.modeling.kernels import cpu_kernels
 from propaganda_detection.modeling.member import Member, pad
 
 _SHARD_SIZE = 128
-_BATCH_SIZE = 8
+_BATCH_SIZE = 16
 
 Ids = tuple[int, ...]
 
@@ -27,21 +27,23 @@ Ids = tuple[int, ...]
 class TrunkCache:
     """Memory-mapped fp16 states, looked up by an example's token ids."""
 
-    def __init__(self, member: Member, examples: Iterable[Sequence[int]], folder: Path) -> None:
+    def __init__(
+        self, member: Member, examples: Iterable[Sequence[int]], folder: Path, *, bf16: bool
+    ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         distinct = sorted(set(map(tuple, examples)), key=lambda ids: (len(ids), ids))
         weights = _trunk_digest(member)
         shards = {}
         for start in range(0, len(distinct), _SHARD_SIZE):
             shard = distinct[start : start + _SHARD_SIZE]
-            name = hashlib.sha256(repr((weights, shard)).encode()).hexdigest()[:32]
+            name = hashlib.sha256(repr((weights, bf16, shard)).encode()).hexdigest()[:32]
             shards[folder / f"{name}.npy"] = shard
         for path, shard in tqdm(shards.items(), desc="frozen layers", unit="shard"):
             with suppress(Timeout):  # Another process is on it; the next loop waits.
-                _write_shard(member, shard, path, wait=False)
+                _write_shard(member, shard, path, bf16=bf16, wait=False)
         self._states: dict[Ids, np.ndarray] = {}
         for path, shard in shards.items():
-            _write_shard(member, shard, path, wait=True)
+            _write_shard(member, shard, path, bf16=bf16, wait=True)
             edges = np.cumsum([len(ids) for ids in shard])[:-1]
             parts = np.split(np.load(path, mmap_mode="r"), edges)
             self._states.update(zip(shard, parts, strict=True))
@@ -53,8 +55,12 @@ class TrunkCache:
 
 
 @torch.no_grad()
-def _write_shard(member: Member, shard: list[Ids], path: Path, *, wait: bool) -> None:
-    with FileLock(path.with_suffix(".lock"), blocking=wait), cpu_kernels(fp32=True):
+def _write_shard(member: Member, shard: list[Ids], path: Path, *, bf16: bool, wait: bool) -> None:
+    with (
+        FileLock(path.with_suffix(".lock"), blocking=wait),
+        cpu_kernels(fp32=not bf16),
+        torch.autocast("cpu", torch.bfloat16, enabled=bf16),
+    ):
         if path.exists():
             return
         member.eval()

@@ -1,0 +1,21 @@
+"""The trained models that ship inside the package."""
+
+from importlib import resources
+from pathlib import Path
+
+from propaganda_detection.processing.errors import InputError
+
+_FOLDER = Path(str(resources.files("propaganda_detection") / "models"))
+BUNDLED_NAMES = ("base",)
+
+
+def bundled(name: str = "base") -> str:
+    """The folder of a bundled model, for `pipeline("propaganda-detection", model=...)`."""
+    if name not in BUNDLED_NAMES:
+        raise InputError(f"no bundled model is called {name!r}; there is {', '.join(BUNDLED_NAMES)}")
+    return str(_FOLDER / name)
+
+
+def resolve_model(name: str | Path) -> str:
+    """A bundled model's folder for its name, and any other folder or Hub id as it is."""
+    return bundled(name) if isinstance(name, str) and name in BUNDLED_NAMES else str(name)

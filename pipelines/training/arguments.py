@@ -1,0 +1,45 @@
+"""A stage's `TrainingArguments`: the project's defaults, under the recipe's values."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import TrainingArguments
+
+from propaganda_detection.modeling.kernels import has_fast_bf16
+from propaganda_detection.pipelines.training.recipe import Recipe
+from propaganda_detection.processing.errors import InputError
+
+_DEFAULTS = {
+    "report_to": "none",
+    "logging_steps": 25,
+    "save_steps": 200,
+    "save_total_limit": 2,
+    "dataloader_pin_memory": False,
+    "disable_tqdm": False,
+}
+
+
+def training_arguments(
+    recipe: Recipe, stage: Mapping[str, Any], folder: Path, seed: int
+) -> TrainingArguments:
+    """Unless the recipe says otherwise, use an accelerator and bf16 where there is one."""
+    values = {**_DEFAULTS, "seed": seed, **recipe.arguments, **stage}
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    use_cpu = values.setdefault("use_cpu", accelerator is None)
+    device = torch.device("cpu") if use_cpu or accelerator is None else accelerator
+    values.setdefault("bf16", has_fast_bf16(device) and not values.get("fp16"))
+    for name, value in values.items():
+        default = TrainingArguments.__dataclass_fields__[name].default
+        if isinstance(default, int | float) and isinstance(value, str | list | dict):
+            raise InputError(f"in the recipe, {name} takes a value like {default!r}, not {value!r}")
+    try:
+        arguments = TrainingArguments(output_dir=str(folder), **values)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"the recipe's arguments are not valid: {error}") from None
+    positive = ("per_device_train_batch_size", "gradient_accumulation_steps", "num_train_epochs")
+    for name in (*positive, "learning_rate"):
+        if getattr(arguments, name) <= 0:
+            raise InputError(f"in the recipe, {name} must be positive")
+    return arguments

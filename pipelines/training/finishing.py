@@ -1,0 +1,1 @@
+def finish_model(*a): raise NotImplementedError

@@ -1,0 +1,66 @@
+"""The output folder of a run, which belongs to one recipe and one corpus."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from propaganda_detection.modeling.loading import FORMAT_VERSION, check_format_version
+from propaganda_detection.pipelines.training.recipe import Recipe, build_recipe, flatten
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.spans import Document
+
+_RUN_FILE, _PARTIAL_RUN_FILE = "run.json", "run.json.partial"
+
+
+def check_folder(folder: Path, recipe: Recipe, documents: Sequence[Document]) -> None:
+    """Refuse a folder that holds anything but this same run."""
+    if not (folder / _RUN_FILE).exists():
+        if folder.exists() and any(p.name != _PARTIAL_RUN_FILE for p in folder.iterdir()):
+            raise InputError(f"{folder} is not empty and holds no training run; choose a new folder")
+        return
+    try:
+        run = json.loads((folder / _RUN_FILE).read_bytes())
+        version, stored, data = run["format_version"], run["recipe"], run["data"]
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{folder / _RUN_FILE} is damaged or not ours; choose a new folder") from None
+    check_format_version(version, f"the run in {folder}")
+    before, now = flatten(asdict(build_recipe(stored))), flatten(asdict(recipe))
+    if changed := [key for key in before | now if before.get(key) != now.get(key)]:
+        key = changed[0]
+        raise InputError(
+            f"{folder} holds a run of another recipe, in which {key} is {before.get(key)!r}, "
+            f"not {now.get(key)!r}; choose a new folder"
+        )
+    if data != _digest(documents):
+        raise InputError(f"{folder} holds a run on other data; choose a new folder")
+
+
+def claim_folder(folder: Path, recipe: Recipe, documents: Sequence[Document]) -> None:
+    """Record whose folder this is."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (folder / _RUN_FILE).exists():
+        run = {"format_version": FORMAT_VERSION, "recipe": asdict(recipe), "data": _digest(documents)}
+        (folder / _PARTIAL_RUN_FILE).write_text(json.dumps(run, indent=2) + "\n", encoding="utf-8")
+        (folder / _PARTIAL_RUN_FILE).replace(folder / _RUN_FILE)
+
+
+def lock_stage(folder: Path, stage: str) -> BaseFileLock:
+    """A held lock, so that two commands never work on one stage."""
+    lock = FileLock(folder / "work" / f"{stage}.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"another command is at work on {stage} in {folder}") from None
+    return lock
+
+
+def _digest(documents: Sequence[Document]) -> str:
+    digest = hashlib.sha256()
+    for document in documents:
+        spans = [[span.start, span.end, span.label] for span in document.spans]
+        digest.update(json.dumps([document.text, spans]).encode())
+    return digest.hexdigest()
