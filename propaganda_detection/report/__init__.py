@@ -1,0 +1,6 @@
+"""Pages for readers. One renderer serves the report, the notebook view and the paste box."""
+
+from propaganda_detection.report.file import write_report
+from propaganda_detection.report.notebook import show
+
+__all__ = ["show", "write_report"]
