@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from propaganda_detection import __version__
-from propaganda_detection.cli import detect, score, train
+from propaganda_detection.cli import detect, score, serve, train
 from propaganda_detection.cli.terminal import printable
 from propaganda_detection.processing.errors import InputError
 
-_COMMANDS = {"detect": detect, "train": train, "score": score}
+_COMMANDS = {"detect": detect, "train": train, "score": score, "serve": serve}
 
 
 class _Parser(argparse.ArgumentParser):

@@ -1,0 +1,61 @@
+"""The socket, and the server on it."""
+
+import ipaddress
+import os
+import socket
+from typing import Any
+
+import uvicorn
+
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.server.app import create_app
+from propaganda_detection.server.guards import LOOPBACK_NAMES
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """A listening socket. Port 0 takes any free port."""
+    if not 0 <= port <= 65535:
+        raise InputError(f"--port must be from 0 to 65535, not {port}")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        address = socket.getaddrinfo(host, port, family, socket.SOCK_STREAM)[0][4]
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"--host must be an address of this machine, not {host!r}") from error
+    try:
+        listener = socket.create_server(address, family=family)
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise InputError(
+            f"cannot listen on {host}, port {port}: {cause}; choose another --port or --host"
+        ) from error
+    # asyncio sets this only on sockets of its own making. Without it, each answer waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def is_local(listener: socket.socket) -> bool:
+    """Whether only this machine can connect."""
+    return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+
+
+def url_of(listener: socket.socket) -> str:
+    """The address for a browser."""
+    return f"http://{_host_of(listener)}:{listener.getsockname()[1]}"
+
+
+def create_server(detector: Any, listener: socket.socket) -> uvicorn.Server:
+    """A server to start with `run([listener])`."""
+    names = sorted({*LOOPBACK_NAMES, _host_of(listener)}) if is_local(listener) else None
+    config = uvicorn.Config(
+        create_app(detector, host_names=names),
+        log_level="warning",
+        server_header=False,
+        headers=[("X-Content-Type-Options", "nosniff"), ("Cache-Control", "no-store")],
+        ws="none",
+    )
+    return uvicorn.Server(config)
+
+
+def _host_of(listener: socket.socket) -> str:
+    host: str = listener.getsockname()[0]
+    return f"[{host}]" if ":" in host else host
