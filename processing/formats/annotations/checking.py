@@ -1,0 +1,184 @@
+"""The checks that turn what any format claims into valid documents."""
+
+import re
+import reprlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.annotations.corpus import Corpus, Problem
+from propaganda_detection.processing.formats.annotations.offsets import Bounds, Locator
+from propaganda_detection.processing.spans import Document, Span
+
+UNLABELLED = "article dropped, nobody labelled it"
+MODEL_LABELLED = "article kept, its spans are model-labelled"
+SUPERSEDED = "annotation dropped, the article has a later or preferred one"
+NO_TEXT = "article dropped, it has no text"
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A span as its file states it: no field is checked yet."""
+
+    start: Any
+    end: Any
+    label: Any
+    stored_text: Any = None
+    in_utf16: bool = False
+    continues: bool = False  # A further fragment of the claim before it.
+    where: str = ""  # For a span that has a row of its own.
+
+
+@dataclass(frozen=True, slots=True)
+class _Article:
+    where: str
+    document: Document
+    remark: str
+
+
+def whole_number(value: Any) -> int | None:
+    """12 for 12, 12.0 or "12", which spreadsheets and data frames all produce."""
+    match = re.fullmatch(r"(-?[0-9]{1,18})(\.0*)?", str(value).strip())
+    return int(match[1]) if match else None
+
+
+class CorpusBuilder:
+    """Collects articles and problems from the reader of a format."""
+
+    def __init__(self) -> None:
+        self._articles: dict[tuple[str | None, str], _Article] = {}
+        self._problems: list[Problem] = []
+        self._offered = 0
+
+    def report(self, kind: str, where: str, detail: str = "") -> None:
+        self._problems.append(Problem(kind, where, detail))
+
+    def add(
+        self,
+        where: str,
+        id: Any,
+        text: Any,
+        claims: Sequence[Claim],
+        *,
+        remark: str = "",
+        known_by_text: bool = False,
+    ) -> None:
+        """Add an article. It replaces an earlier one with its id and text.
+
+        `remark` is reported if the article stays. With `known_by_text`, rows without an id
+        replace each other too.
+        """
+        self._offered += 1
+        if not isinstance(text, str) or not text.strip():
+            return self.report(NO_TEXT, where)
+        if broken := re.search("[\ud800-\udfff]", text):
+            kind = "article dropped, its text has half of a character"
+            return self.report(kind, where, f"at offset {broken.start()}")
+        spans = self._spans(where, Locator(text), claims)
+        if claims and not spans:
+            # Kept without its spans, the article would be taught as free of propaganda.
+            return self.report("article dropped, none of its spans is usable", where)
+        has_id = id not in (None, "")
+        document = Document(str(id if has_id else self._offered), text, spans)
+        key = (document.id if has_id else None if known_by_text else where, text)
+        article = _Article(where, document, remark)
+        if earlier := self._articles.get(key):
+            # Whichever file comes first, a model's labels never replace a person's.
+            if remark and not earlier.remark:
+                earlier, article = article, earlier
+            self.report(SUPERSEDED, earlier.where, f"kept {article.where}")
+        self._articles[key] = article
+
+    def finish(self, format: str, source: str) -> Corpus:
+        documents = []
+        taken = {article.document.id for article in self._articles.values()}
+        uses: Counter[str] = Counter()
+        first_with_text: dict[str, _Article] = {}
+        for article in self._articles.values():
+            name, text = article.document.id, article.document.text
+            uses[name] += 1
+            if uses[name] > 1:
+                while (new := f"{name}~{uses[name]}") in taken:
+                    uses[name] += 1
+                self.report("article renamed, its id is taken", article.where, f"now {new!r}")
+                name = new
+            if (first := first_with_text.setdefault(text, article)) is not article:
+                self.report("article kept, another has the same text", article.where, first.where)
+            if article.remark:
+                self.report(article.remark, article.where)
+            documents.append(Document(name, text, article.document.spans))
+        corpus = Corpus(documents, format, self._problems)
+        if not documents:
+            raise InputError(f"{source} has no usable labelled article. {corpus.summary()}")
+        return corpus
+
+    def _spans(self, row: str, locator: Locator, claims: Sequence[Claim]) -> tuple[Span, ...]:
+        spans: list[Span] = []
+        previous: Span | None = None
+        for claim in claims:
+            where = claim.where or row
+            span = self._span(where, locator, claim)
+            if span and previous and claim.continues:
+                if (
+                    previous.end <= span.start
+                    and not locator.text[previous.end : span.start].strip()
+                ):
+                    span = Span(spans.pop().start, span.end, span.label)
+                else:
+                    self.report("span split, words lie between its fragments", where)
+            if span:
+                spans.append(span)
+            previous = span
+        counts = Counter(spans)
+        for span, count in counts.items():
+            for _ in range(count - 1):
+                self.report("span dropped, it is a duplicate", row, f"{span.start} to {span.end}")
+        return tuple(sorted(counts, key=lambda span: span.start))
+
+    def _span(self, where: str, locator: Locator, claim: Claim) -> Span | None:
+        try:
+            bounds = self._bounds(where, locator, claim)
+            if not locator.text[bounds[0] : bounds[1]].strip():
+                raise _Unusable("it is blank")
+            if not isinstance(claim.label, str) or not claim.label.strip():
+                raise _Unusable("its label is missing or is not a name")
+        except _Unusable as reason:
+            self.report(f"span dropped, {reason}", where, _described(claim))
+            return None
+        return Span(*bounds, claim.label.strip())
+
+    def _bounds(self, where: str, locator: Locator, claim: Claim) -> Bounds:
+        start, end = whole_number(claim.start), whole_number(claim.end)
+        if start is None or end is None:
+            raise _Unusable("its offsets are missing or are not whole numbers")
+        stored = claim.stored_text
+        if isinstance(stored, str) and stored.strip():
+            if locator.agrees(start, end, stored):
+                return start, end
+            found = locator.find(start, end, stored)
+            if found is None:
+                raise _Unusable("its stored text is not at its offsets or at one other place")
+            move = f"{_described(claim)}, now {found[0]} to {found[1]}"
+            self.report("span moved to its stored text", where, move)
+            return found
+        bounds = locator.utf16.to_code_points(start, end) if claim.in_utf16 else (start, end)
+        if bounds is None:
+            raise _Unusable("its UTF-16 offsets cut a character in two")
+        if not locator.holds(*bounds):
+            raise _Unusable("its offsets are reversed, empty or outside the text")
+        if locator.cuts_word(*bounds) and not locator.cuts_word(start, end):
+            kind = "span kept, but it cuts a word: its offsets may not be in UTF-16 units"
+            self.report(kind, where, _described(claim))
+        return bounds
+
+
+class _Unusable(Exception):
+    """Why a span is dropped."""
+
+
+def _described(claim: Claim) -> str:
+    label, start, end = map(reprlib.repr, (claim.label, claim.start, claim.end))
+    stored = f" {reprlib.repr(claim.stored_text)}" if claim.stored_text else ""
+    return f"{label} from {start} to {end}{stored}"

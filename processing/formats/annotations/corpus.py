@@ -1,0 +1,53 @@
+"""Labelled articles, with an account of what reading them changed."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from propaganda_detection.processing.spans import Document, labels_of
+
+FORMATS = ("ptc", "label-studio", "doccano", "brat", "prodigy", "semeval2021", "jsonl", "dataset")
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something dropped, repaired or doubtful. `where` is a file and row."""
+
+    kind: str
+    where: str
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.kind}" + (f" ({self.detail})" if self.detail else "")
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Corpus:
+    """Articles with unique ids and valid spans."""
+
+    documents: list[Document]
+    format: str
+    problems: list[Problem] = field(default_factory=list)
+
+    def summary(self) -> str:
+        """The corpus's size, then each kind of problem with its count and first examples."""
+        by_kind: dict[str, list[Problem]] = defaultdict(list)
+        for problem in self.problems:
+            by_kind[problem.kind].append(problem)
+        lines = [f"Read {self._size()}"]
+        for kind, problems in by_kind.items():
+            lines.append(f"  {kind}: {len(problems):,}")
+            for problem in problems[:2]:
+                lines.append(f"    {problem.where}" + (problem.detail and f": {problem.detail}"))
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return f"<Corpus of {self._size()}>"
+
+    def _size(self) -> str:
+        counts = {
+            "article": len(self.documents),
+            "span": sum(len(document.spans) for document in self.documents),
+            "label": len(labels_of(self.documents)),
+        }
+        sizes = (f"{count:,} {noun}{'' if count == 1 else 's'}" for noun, count in counts.items())
+        return f"{', '.join(sizes)} ({self.format})"
