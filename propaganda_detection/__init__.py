@@ -8,10 +8,45 @@ import os
 import sys
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.1.0"
+__all__ = [
+    "Corpus",
+    "Document",
+    "InputError",
+    "PropagandaDetectionPipeline",
+    "PropagandaDetector",
+    "PropagandaMetric",
+    "RobertaCrfForTokenClassification",
+    "RobertaSpanForSequenceClassification",
+    "RobertaSpanLengthForSequenceClassification",
+    "Span",
+    "TextEncoder",
+    "bundled",
+    "evaluate",
+    "pair_spans",
+    "pipeline",
+    "read_corpus",
+    "show",
+    "tag_windows",
+    "train",
+]
+
+if TYPE_CHECKING:
+    from propaganda_detection.public import *  # noqa: F403
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("propaganda_detection.public"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
 
 
 def _started_as_command() -> bool:

@@ -1,1 +1,44 @@
-"""Registration."""
+"""Tells transformers about the configs, the models and the task."""
+
+import logging
+
+from huggingface_hub import constants
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForSequenceClassification,
+    AutoModelForTokenClassification,
+)
+from transformers.pipelines import PIPELINE_REGISTRY
+
+from propaganda_detection.modeling.detector import PropagandaDetector
+from propaganda_detection.modeling.storage import MEMBER_CLASSES
+from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
+from propaganda_detection.pipelines.detection.pipeline import TASK, PropagandaDetectionPipeline
+from propaganda_detection.pipelines.sharing.bundled import bundled
+
+# The environment variable comes too late if the caller imported the Hub client first.
+constants.HF_HUB_DISABLE_TELEMETRY = True
+
+for kind in (PropagandaDetector, *MEMBER_CLASSES.values()):
+    AutoConfig.register(kind.config_class.model_type, kind.config_class)
+    AutoModel.register(kind.config_class, kind)
+for member in MEMBER_CLASSES.values():
+    is_tagger = member is RobertaCrfForTokenClassification
+    auto = AutoModelForTokenClassification if is_tagger else AutoModelForSequenceClassification
+    auto.register(member.config_class, member)
+
+PIPELINE_REGISTRY.register_pipeline(
+    TASK,
+    pipeline_class=PropagandaDetectionPipeline,
+    pt_model=PropagandaDetector,
+    default={"model": (bundled("base"), "main")},
+    type="text",
+)
+# With this attribute, a saved pipeline would carry source code and a local path.
+del PropagandaDetectionPipeline._registered_impl  # type: ignore[attr-defined]
+
+# The default is pinned by this package's version, so the advice to name a revision does not apply.
+logging.getLogger("transformers.pipelines").addFilter(
+    lambda record: f"defaulted to {bundled('base')} " not in record.getMessage()
+)

@@ -121,7 +121,7 @@ class Judge:
         choices = []
         for span in opinions.request.spans:
             row = rows[Span(span.start, span.end)]
-            columns = [ranking[row][taken[row]]]
+            columns = [ranking[row][taken[row] % len(self.rules.labels)]]
             taken[row] += 1
             if opinions.request.tagging:
                 columns += [c for c in ranking[row][1:] if scores[row, c] > self.further_threshold]

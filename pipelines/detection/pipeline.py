@@ -27,11 +27,13 @@ from propaganda_detection.pipelines.detection.identification import (
 )
 from propaganda_detection.pipelines.detection.inputs import Input, check_input, is_single, pools
 from propaganda_detection.pipelines.sharing import hub
+from propaganda_detection.pipelines.sharing.bundled import resolve_model
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.rules.heuristics import RULES
 from propaganda_detection.processing.text.encoding import InputLengths, TextEncoder
 from propaganda_detection.processing.text.language import is_plainly_not_english
 
+TASK = "propaganda-detection"
 DEFAULT_BATCH_SIZE = 16
 _SWITCHES = (*RULES, "stacker")
 
@@ -153,6 +155,28 @@ class PropagandaDetectionPipeline(Pipeline):
     def push_to_hub(self, repo_id: str, **options: Any) -> Any:  # type: ignore[override]
         """Upload what `save_pretrained` writes, in one commit."""
         return hub.push(self.model, repo_id, **options)
+
+
+def load_pipeline(
+    model: str | Path,
+    *,
+    revision: str | None = None,
+    device: str | None = None,
+    dtype: str | None = None,
+    batch_size: int | None = None,
+) -> PropagandaDetectionPipeline:
+    """The pipeline for a bundled model's name, a folder or a Hub id."""
+    _checked_batch_size(batch_size, DEFAULT_BATCH_SIZE)
+    if device is not None:
+        try:
+            torch.zeros(1, device=device).cpu()
+        except (RuntimeError, AssertionError, ImportError) as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(f"the device {device} cannot be used: {cause}") from None
+    detector = PropagandaDetector.from_pretrained(
+        resolve_model(model), revision=revision, dtype=dtype
+    )
+    return PropagandaDetectionPipeline(detector, task=TASK, device=device, batch_size=batch_size)
 
 
 def _describe(judge: Judge, opinions: Opinions, enabled: Collection[str]) -> Result:

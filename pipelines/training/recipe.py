@@ -19,6 +19,7 @@ _ARGUMENTS = frozenset(item.name for item in dataclasses.fields(TrainingArgument
 _SET_BY_THE_RUN = {
     "output_dir": "give the output folder instead",
     "resume_from_checkpoint": "a run resumes by itself",
+    "hub_token": "a recipe is shared with its model, so set HF_TOKEN instead",
     "push_to_hub": "use --push-to-hub, which uploads the whole model",
 }
 _STAGES = ("si", "tc")

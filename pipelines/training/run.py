@@ -24,7 +24,7 @@ from propaganda_detection.modeling.loading import load_tokenizer, model_folder
 from propaganda_detection.pipelines.sharing.bundled import resolve_model
 from propaganda_detection.pipelines.training.arguments import training_arguments
 from propaganda_detection.pipelines.training.examples import split_articles
-from propaganda_detection.pipelines.training.finishing import finish_model
+from propaganda_detection.pipelines.training.fitting.finishing import finish_model
 from propaganda_detection.pipelines.training.members import MemberStages
 from propaganda_detection.pipelines.training.recipe import Recipe
 from propaganda_detection.pipelines.training.run_folder import (
@@ -37,6 +37,7 @@ from propaganda_detection.pipelines.training.starting_points import (
     encoder_architecture,
 )
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.glossary import GLOSSARY
 from propaganda_detection.processing.spans import Document, labels_of
 from propaganda_detection.processing.text.encoding import TextEncoder
 
@@ -67,9 +68,13 @@ def run_recipe(
     if (output / "config.json").exists():
         _log.info("%s is already finished", output)
         return
-    tokenizer, sources = _origin(recipe, taggers)
+    tokenizer, sources, lineage = _origin(recipe, taggers)
     processes.wait_for_everyone()
     if processes.is_main_process:
+        _log.info(
+            "Device: %s, processes: %d, threads in each: %d",
+            *(device, processes.num_processes, torch.get_num_threads()),
+        )
         claim_folder(output, recipe, documents)
     stages = MemberStages(
         recipe=recipe,
@@ -88,7 +93,13 @@ def run_recipe(
         try:
             _log.info("Fitting on %d held-out articles (last stage)", len(held_out))
             config = PropagandaDetectorConfig(taggers=taggers, classifiers=list(_CLASSIFIERS))
-            facts = {"data_format": data_format, "processes": processes.num_processes}
+            is_ptc = data_format == "ptc" and set(stages.labels) == set(GLOSSARY)
+            facts = {
+                "data_format": data_format,
+                "processes": processes.num_processes,
+                "encoder": lineage.get("encoder"),
+                "ptc": is_ptc or lineage.get("ptc", False),
+            }
             finish_model(stages, config, tokenizer, facts, torch.device(device))
         finally:
             lock.release()
@@ -96,11 +107,12 @@ def run_recipe(
     processes.wait_for_everyone()
 
 
-def _origin(recipe: Recipe, taggers: Sequence[str]) -> tuple[Any, dict[str, Path]]:
-    """The tokenizer, and the trained member that each new one goes on from, if any."""
+def _origin(recipe: Recipe, taggers: Sequence[str]) -> tuple[Any, dict[str, Path], dict[str, Any]]:
+    """The tokenizer, the trained member that each new one goes on from, and whom to credit."""
     if not recipe.start_from:
         check_lengths(recipe, encoder_architecture(recipe.encoder))
-        return load_tokenizer(recipe.encoder), {}
+        name = None if Path(recipe.encoder).is_dir() else recipe.encoder
+        return load_tokenizer(recipe.encoder), {}, {"encoder": name}
     folder = model_folder(resolve_model(recipe.start_from))
     config = read_detector_config(folder, recipe.start_from)
     sources = {
@@ -110,7 +122,7 @@ def _origin(recipe: Recipe, taggers: Sequence[str]) -> tuple[Any, dict[str, Path
         if earlier
     }
     check_lengths(recipe, encoder_architecture(str(sources[taggers[0]])))
-    return detector_tokenizer(folder, config), sources
+    return detector_tokenizer(folder, config), sources, config.training or {}
 
 
 def _plan(

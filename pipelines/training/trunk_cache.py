@@ -69,9 +69,9 @@ def _write_shard(member: Member, shard: list[Ids], path: Path, *, bf16: bool, wa
             batch = shard[start : start + _BATCH_SIZE]
             mask = pad(([1] * len(ids) for ids in batch), 0)
             states = member.trunk(pad(batch, member.config.pad_token_id or 0), mask)
-            parts.append(states[mask.bool()].half())
+            parts.append(states[mask.bool()].half().numpy())
         partial = path.with_suffix(".partial.npy")
-        np.save(partial, torch.cat(parts).numpy())
+        np.save(partial, np.concatenate(parts))
         partial.replace(path)
 
 

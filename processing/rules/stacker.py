@@ -63,18 +63,23 @@ def stack(weights: Weights, features: Features) -> Scores:
 def fit_stacker(
     features: Sequence[Features], targets: Sequence[NDArray[np.bool_]], *, names: Sequence[str]
 ) -> dict[str, float]:
-    """Weights for the named features, from one `Features` and one target matrix per article."""
+    """Weights for the named features, from one `Features` and one target matrix per article.
+
+    Where the articles teach nothing sound, the weights average the classifiers.
+    """
     from sklearn.linear_model import LogisticRegression  # Only training needs it.
 
-    truth = np.concatenate([target.ravel() for target in targets])
+    opinions = [name for name in names if name.startswith("log_odds:")]
+    average = dict.fromkeys(opinions, 1 / len(opinions))
+    truth = np.concatenate([np.zeros(0, bool), *(target.ravel() for target in targets)])
     if truth.all() or not truth.any():
-        # Nothing to learn from, so average the classifiers.
-        opinions = [name for name in names if name.startswith("log_odds:")]
-        return dict.fromkeys(opinions, 1 / len(opinions))
+        return average
     rows = [
         np.stack([np.broadcast_to(article[name], target.shape).ravel() for name in names], axis=1)
         for article, target in zip(features, targets, strict=True)
     ]
     regression = LogisticRegression(C=1.0, max_iter=2000).fit(np.concatenate(rows), truth)
     weights = [*regression.coef_[0].tolist(), *regression.intercept_.tolist()]
-    return {name: round(weight, 6) for name, weight in zip([*names, _BIAS], weights, strict=True)}
+    fitted = {name: round(value, 6) for name, value in zip([*names, _BIAS], weights, strict=True)}
+    # A handful of spans can teach it to contradict the classifiers.
+    return fitted if sum(fitted[name] for name in opinions) > 0 else average

@@ -20,4 +20,12 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
 
 def load_detector(arguments: argparse.Namespace) -> Any:
     """The pipeline that the options describe."""
-    raise NotImplementedError
+    from propaganda_detection.pipelines.detection.pipeline import load_pipeline
+
+    return load_pipeline(
+        arguments.model,
+        revision=arguments.revision,
+        device=arguments.device,
+        dtype=arguments.dtype,
+        batch_size=arguments.batch_size,
+    )

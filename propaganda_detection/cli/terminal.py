@@ -17,6 +17,11 @@ def printable(text: str) -> str:
     return _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
+def one_line(text: str) -> str:
+    """A message or a name that cannot pass for several lines."""
+    return printable(" ".join(text.split()))
+
+
 def wants_colour() -> bool:
     """Whether standard output is a terminal whose user has not turned colour off."""
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb"
@@ -36,7 +41,7 @@ def highlight(text: str, spans: Sequence[Mapping[str, Any]], *, colour: bool) ->
     for offset, opens, _, name in marks:
         words = printable(text[position:offset])
         parts.append(_HIGHLIGHT + words + _RESET if colour and depth and words else words)
-        mark = "[" if opens else f"]{{{printable(name)}}}"
+        mark = "[" if opens else f"]{{{one_line(name)}}}"
         parts.append(_NAME + mark + _RESET if colour else mark)
         position, depth = offset, depth + (1 if opens else -1)
     body = "".join([*parts, printable(text[position:])]).rstrip()

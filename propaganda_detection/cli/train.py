@@ -1,13 +1,108 @@
 """Train the whole system on labelled articles, or resume a run that was cut short."""
-import argparse, logging
+
+import argparse
+import os
+import sys
+import tomllib
 from pathlib import Path
-def add_arguments(parser):
-    parser.add_argument("--data"); parser.add_argument("--output"); parser.add_argument("--only", action="append", default=[]); parser.add_argument("--set", action="append", default=[])
-def run(a):
-    import tomllib
-    logging.basicConfig(); logging.getLogger("propaganda_detection").setLevel("INFO")
-    from propaganda_detection.pipelines.training.run import run_recipe
+from typing import Any
+
+from propaganda_detection.cli.corpora import add_corpus_arguments, load_corpus
+from propaganda_detection.cli.notices import showing_notices
+from propaganda_detection.cli.terminal import one_line
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats import ptc_download
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--output", type=Path, required=True, metavar="DIR", help="the new model's folder"
+    )
+    add_corpus_arguments(parser, split="train")
+    group = parser.add_argument_group("recipe")
+    group.add_argument("--recipe", default="base", help="base, paper or a .toml file (base)")
+    start = group.add_mutually_exclusive_group()
+    start.add_argument("--encoder", metavar="NAME", help="a RoBERTa-family encoder to start from")
+    start.add_argument(
+        "--from", dest="start_from", metavar="MODEL", help="a detector to go on from, such as base"
+    )
+    group.add_argument("--seed", type=int, metavar="N")
+    group.add_argument("--epochs", type=float, metavar="N", help="for every member")
+    group.add_argument(
+        "--set",
+        type=_setting,
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="any recipe or TrainingArguments field, such as si.learning_rate=3e-4; repeatable",
+    )
+    group.add_argument(
+        "--only",
+        action="append",
+        default=[],
+        metavar="MEMBER",
+        help="train just this member (si-1, si-2, tc-plain, tc-length) and stop; repeatable",
+    )
+    group = parser.add_argument_group("before and after")
+    group.add_argument(
+        "--download-ptc",
+        nargs="?",
+        const=ptc_download.URL,
+        metavar="URL",
+        help="first fetch the PTC corpus into --data, unless it is there",
+    )
+    group.add_argument(
+        "--checksum", default=ptc_download.MD5, metavar="MD5", help="of the archive (PTC v2's)"
+    )
+    group.add_argument("--push-to-hub", metavar="REPO", help="upload the finished model")
+    group.add_argument("--private", action="store_true", help="make that repository private")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.private and not arguments.push_to_hub:
+        raise InputError("--private goes with --push-to-hub")
+    if arguments.only and arguments.push_to_hub:
+        raise InputError("--push-to-hub needs a finished model, so leave out --only")
+    if arguments.download_ptc:
+        ptc_download.download_ptc(arguments.data, arguments.download_ptc, arguments.checksum)
+    is_main = os.environ.get("RANK", "0") == "0"  # Set by `accelerate launch` and torchrun.
+    corpus = load_corpus(arguments, quiet=not is_main)
+
+    from propaganda_detection.pipelines.detection.pipeline import load_pipeline
+    from propaganda_detection.pipelines.sharing.hub import check_access
     from propaganda_detection.pipelines.training.recipe import load_recipe
-    from propaganda_detection.processing.formats.ptc import read_ptc
-    run_recipe(read_ptc(Path(a.data),"train"), Path(a.output), load_recipe("base", {s.split("=")[0]: eval(s.split("=")[1]) for s in a.set}), data_format="ptc", only=a.only)
+    from propaganda_detection.pipelines.training.run import run_recipe
+
+    recipe, output = load_recipe(arguments.recipe, _overrides(arguments)), arguments.output
+    if arguments.push_to_hub and is_main:
+        check_access(arguments.push_to_hub)
+    with showing_notices():
+        run_recipe(corpus.documents, output, recipe, data_format=corpus.format, only=arguments.only)
+    if is_main and not arguments.only:
+        print(f"The model is in {one_line(str(output))}", file=sys.stderr)
+        if arguments.push_to_hub:
+            detect = load_pipeline(output, device="cpu")
+            print(detect.push_to_hub(arguments.push_to_hub, private=arguments.private or None))
     return 0
+
+
+def _overrides(arguments: argparse.Namespace) -> dict[str, Any]:
+    flags = {
+        "encoder": arguments.encoder,
+        "start_from": "" if arguments.encoder else arguments.start_from,
+        "seed": arguments.seed,
+        "num_train_epochs": arguments.epochs,
+    }
+    return {key: value for key, value in flags.items() if value is not None} | dict(arguments.set)
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    """A value is read as TOML, and a bare word as a string."""
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not key or not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not KEY=VALUE")
+    try:
+        literal = value.lower() if value in ("True", "False") else value
+        return key, tomllib.loads(f"value = {literal}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, value

@@ -1,0 +1,1 @@
+"""Runs over many articles, which survive interruption, and their outputs."""

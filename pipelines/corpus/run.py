@@ -1,0 +1,160 @@
+"""A corpus run: survey the input, save results as they come, then write the output whole."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any, Protocol
+
+from propaganda_detection.pipelines.corpus.analysis import Analyser
+from propaganda_detection.pipelines.corpus.outputs import Contents, Writer
+from propaganda_detection.pipelines.corpus.results import Provenance, Result, Tally
+from propaganda_detection.pipelines.corpus.stored import EarlierRun, stored_results
+from propaganda_detection.pipelines.corpus.survey import Survey, survey_articles
+from propaganda_detection.pipelines.corpus.workspace import (
+    RunRecord,
+    Workspace,
+    read_run_record,
+    run_record_path,
+)
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.tables.articles import Article
+
+
+@dataclass(frozen=True)
+class Output:
+    """The file to write. One that stands alone, such as a report, gets no run record beside it."""
+
+    path: Path
+    format: str
+    write: Writer
+    keep: Sequence[str] = ()
+    overwrite: bool = False
+    stands_alone: bool = False
+
+
+class Observer(Protocol):
+    """Whoever is waiting for a run."""
+
+    def saved(self, done: Tally, total: Tally) -> None:
+        """Called before the first batch, with what earlier attempts saved, and after each."""
+
+    def bad_row(self, error: str) -> None:
+        """Called for each bad row, as the output is written."""
+
+
+def run_corpus(
+    articles: Iterable[Article],
+    output: Output,
+    load_analyser: Callable[[], Analyser],
+    observer: Observer,
+    *,
+    resume: bool = False,
+) -> Tally:
+    """Analyse the articles, which are read several times. The model loads after the checks."""
+    with Workspace(output.path) as workspace:
+        earlier = _run_to_resume(workspace, output, resume)
+        survey = survey_articles(articles)
+        if earlier and earlier.input != survey.digest:
+            raise _cannot_resume(output, "other articles, or other ids for them")
+        analyser = load_analyser()
+        record = RunRecord(survey.digest, analyser.provenance)
+        if earlier is None:
+            workspace.begin(record, overwrite=output.overwrite)
+        else:
+            _check_same_provenance(earlier.provenance, record.provenance, output)
+            if earlier.tally:
+                return earlier.tally
+        done = Tally()
+        workspace.recover(articles, done)
+        observer.saved(done, survey.total)
+        for results in analyser.analyse(islice(articles, done.articles, None)):
+            workspace.append(results)
+            for result in results:
+                done.add(result)
+            observer.saved(done, survey.total)
+        if done.articles != survey.total.articles:
+            raise InputError("the input changed during the run; restore it")
+        saved = stored_results(articles, workspace.journal)
+        return _finish(workspace, output, saved, record, survey, observer)
+
+
+def convert_run(
+    articles: Iterable[Article],
+    output: Output,
+    load_run: Callable[[], EarlierRun],
+    observer: Observer,
+) -> Tally:
+    """Write an earlier run's results in another form."""
+    with Workspace(output.path) as workspace:
+        _run_to_resume(workspace, output, resume=False)
+        survey, earlier = survey_articles(articles), load_run()
+        record = RunRecord(survey.digest, earlier.provenance)
+        return _finish(workspace, output, earlier, record, survey, observer)
+
+
+def _run_to_resume(workspace: Workspace, output: Output, resume: bool) -> RunRecord | None:
+    """The run that this one continues. Raises if starting would destroy something unasked."""
+    unfinished = read_run_record(workspace.record) if resume else None
+    if output.overwrite:
+        return unfinished
+    if workspace.record.exists() and not resume:
+        raise InputError(
+            f"{workspace.folder} holds an unfinished run; "
+            "add --resume to finish it, or --overwrite to start again"
+        )
+    if not output.path.exists() or workspace.may_overwrite:
+        return unfinished
+    if resume and not unfinished:
+        finished = read_run_record(run_record_path(output.path))
+        if finished and finished.output == _describe(output):
+            return finished
+    raise InputError(f"{output.path} already exists; choose another name, or add --overwrite")
+
+
+def _check_same_provenance(before: Provenance, now: Provenance, output: Output) -> None:
+    if before.model != now.model:
+        raise _cannot_resume(output, "another model, or another --dtype")
+    if before.threshold != now.threshold:
+        raise _cannot_resume(output, f"--threshold {before.threshold}")
+    if before.techniques != now.techniques:
+        raise _cannot_resume(output, f"the techniques {before.techniques}")
+
+
+def _cannot_resume(output: Output, difference: str) -> InputError:
+    return InputError(
+        f"cannot resume {output.path}: its run had {difference}; "
+        "repeat the first command, or start again with --overwrite in place of --resume"
+    )
+
+
+def _finish(
+    workspace: Workspace,
+    output: Output,
+    results: Iterable[Result],
+    record: RunRecord,
+    survey: Survey,
+    observer: Observer,
+) -> Tally:
+    tally = Tally()
+
+    def counted() -> Iterator[Result]:
+        for result in results:
+            tally.add(result)
+            if result.error:
+                observer.bad_row(result.error)
+            yield result
+
+    contents = Contents(record.provenance, output.keep, survey.column_types)
+    workspace.publish(
+        lambda path: output.write(counted(), path, contents), overwrite=output.overwrite
+    )
+    if not output.stands_alone:
+        finished = replace(record, output=_describe(output), tally=tally)
+        workspace.write_record(run_record_path(output.path), finished)
+    workspace.forget()
+    return tally
+
+
+def _describe(output: Output) -> dict[str, Any]:
+    return {"format": output.format, "keep": list(output.keep), "bytes": output.path.stat().st_size}

@@ -1,0 +1,160 @@
+"""The folder beside an output, which holds a run until the output is whole."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from propaganda_detection.pipelines.corpus.results import (
+    FORMAT_VERSION,
+    Provenance,
+    Result,
+    Tally,
+    check_format_version,
+)
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.tables.articles import Article
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    """Which run this is. `output` and `tally` describe the finished file."""
+
+    input: str
+    provenance: Provenance
+    output: dict[str, Any] | None = None
+    tally: Tally | None = None
+
+
+def workspace_path(output: Path) -> Path:
+    """Where an unfinished run lies."""
+    return output.with_name(f"{output.name}.partial")
+
+
+def run_record_path(output: Path) -> Path:
+    """Where the record of a finished output lies."""
+    return output.with_name(f"{output.name}.run.json")
+
+
+def read_run_record(path: Path) -> RunRecord | None:
+    """The record, or None if there is none."""
+    try:
+        stored = json.loads(path.read_bytes())
+        check_format_version(stored.get("format_version"), str(path))
+        tally = stored["tally"] and Tally(**stored["tally"])
+        return RunRecord(
+            stored["input"], Provenance(**stored["provenance"]), stored["output"], tally
+        )
+    except FileNotFoundError:
+        return None
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError(f"{path} is damaged; delete it") from None
+
+
+class Workspace:
+    """`OUTPUT.partial`, held by one process at a time.
+
+    Results are appended to a journal. Every other file is written under a scratch name and then
+    renamed, so a kill at any moment leaves either the old file or the new one.
+    """
+
+    def __init__(self, output: Path) -> None:
+        from filelock import FileLock
+
+        self.output = output
+        self.folder = workspace_path(output)
+        self.journal = self.folder / "results.jsonl"
+        self.record = self.folder / "run.json"
+        self._permit = self.folder / "may-overwrite"
+        self._scratch = self.folder / "scratch"
+        self._lock = FileLock(self.folder / "lock")
+
+    def __enter__(self) -> Self:
+        if not self.output.parent.is_dir():
+            raise InputError(f"the folder {self.output.parent} does not exist")
+        if self.output.exists() and not self.output.is_file():
+            raise InputError(f"{self.output} is not a plain file; give --output a file's name")
+        self.folder.mkdir(exist_ok=True)
+        try:
+            self._lock.acquire(blocking=False)
+        except TimeoutError:
+            raise InputError(f"another command is writing {self.output}") from None
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._scratch.unlink(missing_ok=True)
+        is_idle = not self.record.exists()
+        if is_idle:
+            self.forget()
+        self._lock.release()
+        if is_idle:
+            with suppress(OSError):  # It may hold files that are not ours.
+                Path(self._lock.lock_file).unlink(missing_ok=True)
+                self.folder.rmdir()
+
+    @property
+    def may_overwrite(self) -> bool:
+        """Whether the unfinished run was allowed to replace the output, or wrote it itself."""
+        return self.record.exists() and self._permit.exists()
+
+    def begin(self, record: RunRecord, *, overwrite: bool) -> None:
+        """Start a run, in place of any unfinished one."""
+        self.forget()
+        if overwrite:
+            self._permit.touch()
+        self.write_record(self.record, record)
+
+    def recover(self, articles: Iterable[Article], tally: Tally) -> None:
+        """Count the saved results, and cut the journal off after the last sound one."""
+        with self.journal.open("a+b") as journal:
+            journal.seek(0)
+            size = 0
+            for line, article in zip(journal, articles, strict=False):
+                try:
+                    record = json.loads(line)
+                    if not line.endswith(b"\n") or record["text_sha256"] != article.digest:
+                        break
+                    tally.add(Result(article, record["spans"], record.get("error")))
+                except (ValueError, KeyError, TypeError):
+                    break
+                size += len(line)
+            journal.truncate(size)
+
+    def append(self, results: Sequence[Result]) -> None:
+        """Save a batch, so that it outlasts even a power cut."""
+        with self.journal.open("ab") as journal:
+            journal.writelines(f"{json.dumps(result.record())}\n".encode() for result in results)
+            journal.flush()
+            os.fsync(journal.fileno())
+
+    def publish(self, write: Callable[[Path], None], *, overwrite: bool) -> None:
+        """Give the output its name once `write` has made all of it."""
+        write(self._scratch)
+        if self.output.exists() and not (overwrite or self.may_overwrite):
+            raise InputError(
+                f"{self.output} appeared during the run; add --overwrite to replace it"
+            )
+        self._permit.touch()
+        run_record_path(self.output).unlink(missing_ok=True)
+        self._rename_scratch(self.output)
+
+    def write_record(self, path: Path, record: RunRecord) -> None:
+        """Write a run's record whole or not at all."""
+        stored = {"format_version": FORMAT_VERSION, **asdict(record)}
+        self._scratch.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
+        self._rename_scratch(path)
+
+    def forget(self) -> None:
+        """Drop the unfinished run. Its record goes first, since the rest means nothing alone."""
+        for path in (self.record, self.journal, self._permit):
+            path.unlink(missing_ok=True)
+
+    def _rename_scratch(self, path: Path) -> None:
+        with self._scratch.open("r+b") as written:
+            os.fsync(written.fileno())
+        self._scratch.replace(path)

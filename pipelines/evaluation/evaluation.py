@@ -1,0 +1,47 @@
+"""Scoring a detector on a corpus."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from propaganda_detection.pipelines.detection.classification import Judge
+from propaganda_detection.pipelines.detection.pipeline import PropagandaDetectionPipeline
+from propaganda_detection.pipelines.evaluation.ablation import ablate
+from propaganda_detection.pipelines.evaluation.analysis import Analyser, Analysis
+from propaganda_detection.pipelines.evaluation.scores import predict, summarise, write_submission
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.spans import Document, labels_of
+
+
+def evaluate_documents(
+    detect: PropagandaDetectionPipeline,
+    documents: Sequence[Document],
+    *,
+    corpus: str,
+    ablation: bool = False,
+    submission: Path | None = None,
+) -> dict[str, Any]:
+    """SI and FLC scores on the raw text, and TC scores on the gold spans."""
+    labels = labels_of(documents)
+    if not labels:
+        raise InputError("the corpus has no labelled span to score against")
+    if unknown := [label for label in labels if label not in detect.model.config.labels]:
+        warnings.warn(f"the model lacks these techniques, which count as misses: {unknown}", stacklevel=2)
+    analyses, judge = _analyse(detect, documents), Judge(detect.model)
+    predictions = [predict(judge, analysis) for analysis in analyses]
+    if submission:
+        write_submission(predictions, submission)
+    results = summarise(predictions, corpus)
+    return {**results, "ablation": ablate(detect.model, analyses)} if ablation else results
+
+
+def submit(detect: PropagandaDetectionPipeline, documents: Sequence[Document], folder: Path) -> None:
+    """Write submission files for articles whose spans have no techniques."""
+    judge = Judge(detect.model)
+    write_submission([predict(judge, item) for item in _analyse(detect, documents)], folder)
+
+
+def _analyse(detect: PropagandaDetectionPipeline, documents: Sequence[Document]) -> list[Analysis]:
+    analyser = Analyser(detect.model, detect.batch_size)
+    return analyser.classify(documents, analyser.tag(documents))

@@ -1,0 +1,180 @@
+"""Model cards, generated from what training and evaluation recorded in the config."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import EvalResult, ModelCardData
+
+from propaganda_detection.modeling.detector_config import PropagandaDetectorConfig
+
+_TASKS = {
+    "si": "Finding spans (SI)",
+    "tc": "Naming the technique of given spans (TC)",
+    "flc": "Both, from raw text (FLC)",
+}
+_PTC_CREDIT = """\
+It learnt from the training split of the Propaganda Techniques Corpus (PTC), version 2, by
+Da San Martino, Barrón-Cedeño, Wachsmuth, Petrov and Nakov (SemEval-2020 Task 11, CC BY 4.0),
+which six professional annotators labelled."""
+_LIMITS = """\
+## Limits
+
+- A technique is a way of wording. It does not make a claim false, or its author dishonest.
+- Quoted speech is flagged like the author's own words.
+- Many flags are wrong and many spans are missed, as the tables show. Read the span before you rely
+  on it, and never judge a person or an outlet by this output alone.
+- Techniques with few training spans are seldom found.
+- On raw text, spans do not nest: a phrase inside a longer span is not reported on its own.
+- Text unlike the training articles, in topic, period or genre, may score lower."""
+
+
+def write_card(config: PropagandaDetectorConfig, folder: Path, name: str | None = None) -> None:
+    """Write a model's `README.md`."""
+    (folder / "README.md").write_text(detector_card(config, name), encoding="utf-8")
+
+
+def detector_card(config: PropagandaDetectorConfig, name: str | None = None) -> str:
+    """The card of a whole model. `name` is its Hub id, if it has one."""
+    training, evaluation = config.training or {}, config.evaluation
+    encoder = training.get("encoder")
+    metadata = ModelCardData(
+        model_name=name or "propaganda-detection",
+        language="en" if config.english_only else None,
+        library_name="transformers",
+        pipeline_tag="token-classification",
+        base_model=encoder,
+        tags=["propaganda-detection"],
+        inference=False,  # The hosted widget lacks this package.
+        eval_results=_eval_results(evaluation) if evaluation else None,
+    )
+    sections = [
+        f"---\n{metadata.to_yaml()}\n---",
+        f"# {_escape(name or 'Propaganda detector')}",
+        f"""\
+Finds propaganda spans in text and names each with one of {len(config.labels)} techniques, by the method of
+Chernyavskiy, Ilvovsky and Nakov (SemEval-2020 Task 11). It needs the `propaganda-detection` package.
+
+```py
+from propaganda_detection import pipeline
+
+detect = pipeline("propaganda-detection", model={json.dumps(name or "FOLDER_OR_HUB_ID")})
+detect("These spineless bureaucrats have declared war on every working family.")
+```""",
+        *(_score_sections(evaluation) if evaluation else ()),
+        *(_training_sections(config, training) if training else ()),
+        _LIMITS + ("\n- It reads English only." if config.english_only else ""),
+    ]
+    return "\n\n".join(sections) + "\n"
+
+
+def member_card(config: PropagandaDetectorConfig, member: str, kind: str, name: str) -> str:
+    """The card of one member, of the class `kind`, that is shared on its own."""
+    training = config.training or {}
+    metadata = ModelCardData(
+        library_name="transformers",
+        base_model=training.get("encoder"),
+        tags=["propaganda-detection"],
+        inference=False,
+    )
+    credit = f"\n{_PTC_CREDIT}\n" if training.get("ptc") else ""
+    return f"""\
+---
+{metadata.to_yaml()}
+---
+
+# {_escape(name)}
+
+The member `{member}` of a propaganda detector, without the other members, the rules or the stacker.
+
+```py
+from propaganda_detection import {kind}
+
+model = {kind}.from_pretrained({json.dumps(name)})
+```
+{credit}"""
+
+
+def _eval_results(evaluation: dict[str, Any]) -> list[EvalResult]:
+    return [
+        EvalResult(
+            task_type="token-classification",
+            dataset_type=re.sub(r"[^a-z0-9]+", "-", evaluation["corpus"].lower()).strip("-") or "own",
+            dataset_name=evaluation["corpus"],
+            metric_type="f1",
+            metric_name=f"{task.upper()} F1",
+            metric_value=round(evaluation[task]["f1"], 4),
+        )
+        for task in _TASKS
+    ]
+
+
+def _score_sections(evaluation: dict[str, Any]) -> list[str]:
+    tc, flc = evaluation["techniques"]["tc"], evaluation["techniques"]["flc"]
+    return [
+        "## Scores",
+        f"In percent, on {evaluation['articles']} articles ({_escape(evaluation['corpus'])}), "
+        "with the task's official measures.",
+        _table(
+            ["Task", "Precision", "Recall", "F1"],
+            (
+                [title, *(_percent(evaluation[task][key]) for key in ("precision", "recall", "f1"))]
+                for task, title in _TASKS.items()
+            ),
+        ),
+        _table(
+            ["Technique", "Gold spans", "TC F1", "FLC F1"],
+            (
+                [_escape(label), row["support"], _percent(row["f1"]), _percent(flc[label]["f1"])]
+                for label, row in tc.items()
+                if row["support"]
+            ),
+        ),
+        "## Choosing a threshold",
+        "On raw text, `score` estimates the chance that a span overlaps a real one of its\n"
+        "technique. Here a span counts as right if it does. The expected calibration error, over\n"
+        f"ten bins, is {evaluation['calibration_error']:.3f}.",
+        _table(
+            ["`threshold`", "Spans returned", "Of those, right", "Of real spans, found"],
+            (
+                [row["threshold"], row["spans"], _percent(row["precision"]), _percent(row["recall"])]
+                for row in evaluation["thresholds"]
+            ),
+        ),
+    ]
+
+
+def _training_sections(config: PropagandaDetectorConfig, training: dict[str, Any]) -> list[str]:
+    held_out = training["held_out"]
+    settings = (
+        [f"`{key}`", _escape(json.dumps(value))]
+        for key, value in training["recipe"].items()
+        if value != "" and not (key == "encoder" and training["recipe"]["start_from"])
+    )
+    return [
+        "## Training",
+        *([_PTC_CREDIT] if training.get("ptc") else []),
+        f"""\
+This run had {training["articles"]:,} articles with {training["spans"]:,} spans. The members never saw {held_out["articles"]} of the articles, on which
+the thresholds and the stacker were then fitted, so scores there are slightly high: SI {_percent(held_out["si"])},
+TC {_percent(held_out["tc"])} and FLC {_percent(held_out["flc"])}, with the stacker cross-validated by article. With the classifiers'
+plain average in place of the stacker, TC is {_percent(held_out["tc_without_stacker"])}.""",  # noqa: E501
+        f"Members: {', '.join([*(config.taggers or ()), *(config.classifiers or ())])}. The recipe:",
+        _table(["Setting", "Value"], settings),
+    ]
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def _percent(fraction: float) -> str:
+    return f"{100 * fraction:.1f}"
+
+
+def _escape(text: str) -> str:
+    """A label or name as plain text in Markdown."""
+    return re.sub(r"([\\`*\[\]<>|&#~$])", r"\\\1", " ".join(text.split()))

@@ -1,0 +1,93 @@
+"""A detector, or one member, as a self-contained folder or Hub repository."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from huggingface_hub import CommitInfo, HfApi, get_token
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
+from huggingface_hub.utils import httpx, validate_repo_id
+
+from propaganda_detection.modeling.detector import MEMBERS_FOLDER, PropagandaDetector
+from propaganda_detection.modeling.loading import quietly
+from propaganda_detection.pipelines.sharing.cards import member_card, write_card
+from propaganda_detection.processing.errors import InputError
+
+_LOG_IN = "run `hf auth login` or set HF_TOKEN to a token that may write"
+
+
+def save_with_card(model: PropagandaDetector, folder: Path, name: str | None = None) -> None:
+    """Write the members, tokenizer, tables, stacker, config and card."""
+    model.save_pretrained(folder)
+    write_card(model.config, folder, name)
+
+
+def check_access(repo_id: str, token: str | bool | None = None) -> None:
+    """Fail now, and not after hours of work, on a bad name or a missing or refused token."""
+    if token is False or not (isinstance(token, str) or get_token()):
+        raise InputError(f"pushing needs a Hub token, and there is none; {_LOG_IN}")
+    with _hub_errors(repo_id):
+        validate_repo_id(repo_id)
+        HfApi(token=token).whoami()
+
+
+def push(
+    model: PropagandaDetector,
+    repo_id: str,
+    *,
+    member: str | None = None,
+    private: bool | None = None,
+    token: str | bool | None = None,
+    revision: str | None = None,
+    commit_message: str = "Upload a propaganda detector",
+    commit_description: str | None = None,
+    create_pr: bool = False,
+) -> CommitInfo:
+    """Upload in one commit, to the branch `revision` if given. `member` picks one member."""
+    if member is not None and member not in model.members:
+        raise InputError(f"the model has no member {member!r}, only {', '.join(model.members)}")
+    check_access(repo_id, token)
+    api = HfApi(token=token)
+    with _hub_errors(repo_id), tempfile.TemporaryDirectory() as temporary:
+        repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
+        if private and not api.model_info(repo_id).private:
+            raise InputError(f"{repo_id} exists and is public; make it private, or pick a new name")
+        if revision and not revision.startswith("refs/pr/"):
+            api.create_branch(repo_id, branch=revision, exist_ok=True)
+        if member is None:
+            save_with_card(model, Path(temporary), repo_id)
+        else:
+            _save_member(model, member, Path(temporary), repo_id)
+        return api.upload_folder(
+            repo_id=repo_id,
+            folder_path=temporary,
+            revision=revision,
+            commit_message=commit_message,
+            commit_description=commit_description,
+            create_pr=create_pr,
+            delete_patterns=f"{MEMBERS_FOLDER}/*",  # Those of the model that this one replaces.
+        )
+
+
+def _save_member(model: PropagandaDetector, name: str, folder: Path, repo_id: str) -> None:
+    member = {**model.taggers, **model.classifiers}[name]
+    with quietly():
+        member.save_pretrained(folder)
+    model.tokenizer.save_pretrained(folder)
+    card = member_card(model.config, name, type(member).__name__, repo_id)
+    (folder / "README.md").write_text(card, encoding="utf-8")
+
+
+@contextmanager
+def _hub_errors(repo_id: str) -> Iterator[None]:
+    try:
+        yield
+    except HFValidationError:
+        raise InputError(f"{repo_id!r} is not a Hub id such as user/name") from None
+    except HfHubHTTPError as error:
+        if error.response.status_code not in (401, 403):
+            raise
+        raise InputError(f"the Hub refused the token for {repo_id}; {_LOG_IN}") from None
+    except (httpx.TransportError, OfflineModeIsEnabled) as error:
+        raise InputError(f"the Hub cannot be reached: {error}") from None

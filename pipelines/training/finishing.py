@@ -1,1 +1,0 @@
-def finish_model(*a): raise NotImplementedError

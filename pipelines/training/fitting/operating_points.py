@@ -1,0 +1,66 @@
+"""The few numbers that set how bold the chain is, each the best of a small grid."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from propaganda_detection.modeling.detector import PropagandaDetector
+from propaganda_detection.pipelines.detection.classification import Judge
+from propaganda_detection.pipelines.detection.identification import Tagging, find_spans
+from propaganda_detection.pipelines.evaluation.analysis import Analysis
+from propaganda_detection.processing.rules.heuristics import RuleConstants, Scores
+from propaganda_detection.processing.scoring.measures import score
+from propaganda_detection.processing.spans import Document
+
+# Each grid starts with the most cautious value, or the paper's, which wins a tie.
+_OUTSIDE_BIASES = [-0.125 * step for step in range(25)]
+_ONE_MATCH_THRESHOLDS = [0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5]
+_FURTHER_THRESHOLDS = [1.0, 0.6, 0.5, 0.45, 0.4, 0.35, 0.3, 0.25, 0.2]
+
+
+def fit_outside_bias(
+    model: PropagandaDetector, documents: Sequence[Document], taggings: Sequence[Tagging]
+) -> float:
+    """The bias with the best SI score. Plain Viterbi finds too few spans."""
+    gold = [document.spans for document in documents]
+
+    def f1(bias: float) -> float:
+        return score("si", zip(gold, find_spans(model, taggings, bias), strict=True))["f1"]
+
+    return _best(_OUTSIDE_BIASES, f1)
+
+
+def fit_rule_constants(model: PropagandaDetector, analyses: Sequence[Analysis]) -> RuleConstants:
+    """The paper's constants, but for one that suits only an overconfident classifier."""
+    judge = Judge(model)
+
+    def f1(threshold: float) -> float:
+        judge.rules = replace(judge.rules, constants=RuleConstants(one_match_threshold=threshold))
+        pairs = ((a.document.spans, judge.spans(a.given, stacked=False)) for a in analyses)
+        return score("tc", pairs)["f1"]
+
+    return RuleConstants(one_match_threshold=_best(_ONE_MATCH_THRESHOLDS, f1))
+
+
+def fit_further_threshold(
+    model: PropagandaDetector, analyses: Sequence[Analysis], scores: Sequence[Scores]
+) -> float:
+    """The score above which a found span's second technique improves FLC."""
+    judge = Judge(model)
+
+    def f1(threshold: float) -> float:
+        judge.further_threshold = threshold
+        pairs = (
+            (analysis.document.spans, [choice.span for choice in judge.choose(analysis.found, own)])
+            for analysis, own in zip(analyses, scores, strict=True)
+        )
+        return score("flc", pairs)["f1"]
+
+    return _best(_FURTHER_THRESHOLDS, f1)
+
+
+def _best(grid: Sequence[float], measure: Callable[[float], float]) -> float:
+    """The peak of the curve after smoothing, since a few dozen articles make it jagged."""
+    curve = np.pad([measure(value) for value in grid], 1, mode="edge")
+    return grid[int(np.convolve(curve, [1, 2, 1], mode="valid").round(9).argmax())]

@@ -1,0 +1,43 @@
+"""Fitting a stacker, and scoring each article with one that never saw it."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from propaganda_detection.pipelines.detection.classification import Judge, Opinions
+from propaganda_detection.processing.rules.heuristics import Scores
+from propaganda_detection.processing.rules.stacker import fit_stacker, stack
+from propaganda_detection.processing.spans import Span
+
+_FOLDS = 10
+
+
+def fit_and_cross_validate(
+    judge: Judge,
+    opinions: Sequence[Opinions],
+    gold: Sequence[Sequence[Span]],
+    is_right: Callable[[Span, Span], bool],
+) -> tuple[dict[str, float], list[Scores]]:
+    """The weights from all articles, and each article's scores from the other folds."""
+    labels = judge.rules.labels
+    features = [judge.features(own) for own in opinions]
+    targets = [
+        np.array(
+            [
+                any(is_right(Span(span.start, span.end, label), truth) for truth in truths)
+                for span in own.evidence.spans
+                for label in labels
+            ],
+            bool,
+        ).reshape(-1, len(labels))
+        for own, truths in zip(opinions, gold, strict=True)
+    ]
+
+    def fit(left_out: int | None) -> dict[str, float]:
+        kept = [index for index in range(len(targets)) if index % _FOLDS != left_out]
+        return fit_stacker(
+            [features[i] for i in kept], [targets[i] for i in kept], names=list(features[0])
+        )
+
+    folds = [fit(fold) for fold in range(min(_FOLDS, len(targets)))]
+    return fit(None), [stack(folds[i % _FOLDS], own) for i, own in enumerate(features)]

@@ -1,0 +1,1 @@
+"""Articles from tables, folders and single files, as people save them."""

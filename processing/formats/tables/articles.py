@@ -1,0 +1,79 @@
+"""One article of a corpus, made from a row's cells."""
+
+import hashlib
+import json
+import math
+import reprlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, time
+from typing import Any
+
+from propaganda_detection.processing.formats.tables.columns import Row
+from propaganda_detection.processing.formats.tables.files import SURROGATES
+from propaganda_detection.processing.text.limits import MAX_CHARACTERS
+
+
+@dataclass(frozen=True, slots=True)
+class Article:
+    """A text with its kept columns, which are JSON values. A bad row has an error and no text."""
+
+    id: str
+    text: str
+    columns: Mapping[str, Any] = field(default_factory=dict)
+    error: str | None = None
+
+    @property
+    def digest(self) -> str:
+        """The SHA-256 of the text in UTF-8."""
+        return hashlib.sha256(self.text.encode()).hexdigest()
+
+    @property
+    def words(self) -> int:
+        """How many words there are between white space."""
+        return len(self.text.split())
+
+
+def check_row(row: Row, default_id: str) -> Article:
+    """The row's article, or the reason why it has none."""
+    id_ = as_text(int(row.id) if isinstance(row.id, float) and row.id.is_integer() else row.id)
+    id_ = id_ if id_.strip() else _writable(default_id)
+    columns = {name: _json_value(value) for name, value in row.columns.items()}
+    if fault := row.fault or _fault_of(row.text):
+        return Article(id_, "", columns, _writable(f"{row.place} {fault}".lstrip()))
+    return Article(id_, _writable(row.text), columns)
+
+
+def as_text(value: Any) -> str:
+    """A cell for a format that holds only text."""
+    value = _json_value(value)
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _fault_of(text: Any) -> str | None:
+    if text is None:
+        return "has no text"
+    if not isinstance(text, str):
+        return f"has {reprlib.repr(text)} in place of a text"
+    if len(text) > MAX_CHARACTERS:
+        return f"has {len(text):,} characters, over the limit of {MAX_CHARACTERS:,}; split it"
+    return None
+
+
+def _json_value(value: Any) -> Any:
+    if value is None or isinstance(value, int):
+        return value
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, list | tuple):
+        return [_json_value(item) for item in value]
+    if isinstance(value, dict):
+        return {_writable(str(key)): _json_value(item) for key, item in value.items()}
+    return value.isoformat() if isinstance(value, date | time) else _writable(str(value))
+
+
+def _writable(text: str) -> str:
+    """UTF-8 cannot hold half an emoji. One character takes its place, so offsets do not move."""
+    return SURROGATES.sub("\ufffd", text)

@@ -1,0 +1,44 @@
+"""Parquet."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.tables.columns import Columns, Row
+from propaganda_detection.processing.formats.tables.files import open_bytes
+
+
+def read_parquet(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
+    """The rows, of which only the chosen columns are unpacked."""
+    with _open(path) as table:
+        names = table.schema_arrow.names
+    layout = columns.locate(names, str(path))
+    chosen = [names[i] for i in {layout.text, layout.id, *layout.keep.values()} if i is not None]
+    for place, record in read_records(path, chosen):
+        yield layout.row(place, [record.get(name) for name in names])
+
+
+def read_records(
+    path: Path, names: Sequence[str] | None = None
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each row's place and its values."""
+    with _open(path) as table:
+        batches = table.iter_batches(batch_size=64, columns=names, use_threads=False)
+        records = (record for batch in batches for record in batch.to_pylist())
+        for number, record in enumerate(records, 1):
+            yield f"{path}, row {number}", record
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[Any]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    with open_bytes(path) as stream:
+        try:
+            # With the defaults, a whole row group is in memory, and that is often the whole file.
+            yield pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        except (pa.ArrowException, OSError, UnicodeError) as error:
+            raise InputError(f"{path} is not a readable Parquet file: {error}") from None

@@ -1,0 +1,62 @@
+"""Training and evaluation from Python, with the same behaviour as the commands."""
+
+import logging
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from propaganda_detection.pipelines.detection.pipeline import (
+    PropagandaDetectionPipeline,
+    load_pipeline,
+)
+from propaganda_detection.pipelines.evaluation.evaluation import evaluate_documents
+from propaganda_detection.pipelines.training.recipe import load_recipe
+from propaganda_detection.pipelines.training.run import run_recipe
+from propaganda_detection.processing.formats.annotations import Corpus, read_corpus
+
+_log = logging.getLogger(__name__)
+
+
+def train(
+    data: Any,
+    output: str | Path,
+    *,
+    recipe: str | Path = "base",
+    settings: Mapping[str, Any] | None = None,
+    only: Collection[str] = (),
+) -> Path:
+    """Train a detector into the folder `output`, or resume there, and return the folder.
+
+    `data` is a `Corpus` or anything that `read_corpus` reads. `settings` override the recipe's.
+    """
+    checked, corpus = load_recipe(recipe, settings), _corpus(data, "train")
+    members = [only] if isinstance(only, str) else only
+    run_recipe(corpus.documents, Path(output), checked, data_format=corpus.format, only=members)
+    return Path(output)
+
+
+def evaluate(
+    model: str | Path | PropagandaDetectionPipeline,
+    data: Any,
+    *,
+    ablation: bool = False,
+    submission: str | Path | None = None,
+) -> dict[str, Any]:
+    """Score a pipeline, or a model by name, on labelled articles. Of PTC it reads the dev split."""
+    corpus = _corpus(data, "dev")
+    return evaluate_documents(
+        model if isinstance(model, PropagandaDetectionPipeline) else load_pipeline(model),
+        corpus.documents,
+        corpus=corpus.format,
+        ablation=ablation,
+        submission=Path(submission) if submission else None,
+    )
+
+
+def _corpus(data: Any, split: str) -> Corpus:
+    if isinstance(data, Corpus):
+        return data
+    corpus = read_corpus(data, split=split)
+    if corpus.problems:
+        _log.warning("%s", corpus.summary())
+    return corpus

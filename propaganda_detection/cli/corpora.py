@@ -1,0 +1,37 @@
+"""The options that name labelled articles, shared by `train` and `evaluate`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from propaganda_detection.cli.terminal import printable
+from propaganda_detection.processing.formats.annotations import FORMATS, Corpus, read_corpus
+
+
+def add_corpus_arguments(parser: argparse.ArgumentParser, *, split: str) -> None:
+    """Add `--data` and the options that say how to read it."""
+    group = parser.add_argument_group("labelled articles")
+    group.add_argument(
+        "--data",
+        type=Path,
+        required=True,
+        metavar="PATH",
+        help="a PTC or brat folder, or an annotation tool's JSON or JSON Lines export",
+    )
+    group.add_argument(
+        "--format",
+        choices=[name for name in FORMATS if name != "dataset"],
+        help="(recognised from the data)",
+    )
+    group.add_argument("--text-key", metavar="KEY", help="the field that holds the text")
+    group.add_argument("--split", default=split, help=f"the part of PTC to read ({split})")
+
+
+def load_corpus(arguments: argparse.Namespace, *, quiet: bool = False) -> Corpus:
+    """Read the articles, and say what was read, dropped and repaired."""
+    corpus = read_corpus(
+        arguments.data, split=arguments.split, format=arguments.format, text_key=arguments.text_key
+    )
+    if not quiet:
+        print(printable(corpus.summary()), file=sys.stderr)
+    return corpus

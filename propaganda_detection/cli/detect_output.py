@@ -1,0 +1,186 @@
+"""`propaganda detect --output`: its options, the report, and what a run says when it ends."""
+
+import argparse
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from propaganda_detection.cli.progress import Progress
+from propaganda_detection.pipelines.corpus.analysis import Analyser
+from propaganda_detection.pipelines.corpus.outputs import TEXT, WRITERS, Contents
+from propaganda_detection.pipelines.corpus.results import Result, Tally
+from propaganda_detection.pipelines.corpus.run import Output, convert_run, run_corpus
+from propaganda_detection.pipelines.corpus.stored import EarlierRun
+from propaganda_detection.pipelines.corpus.workspace import run_record_path, workspace_path
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.tables.columns import plain_name
+from propaganda_detection.processing.formats.tables.corpus import Corpus
+
+_REPORT = "html"
+_EXPORTS = ("label-studio", "doccano")
+# An extension's first format is its default.
+_FORMATS = {
+    ".jsonl": ("jsonl", "doccano"),
+    ".parquet": ("parquet",),
+    ".csv": ("spans", "counts"),
+    ".html": (_REPORT,),
+    ".json": ("label-studio", "doccano", "jsonl"),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add `--output` and the options that need it."""
+    group = parser.add_argument_group("output")
+    group.add_argument(
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="a .jsonl, .parquet, .csv or .html file to write",
+    )
+    group.add_argument(
+        "--format",
+        choices=[*WRITERS, _REPORT],
+        help="spans and counts are CSV (follows the extension; for .csv, spans)",
+    )
+    group.add_argument(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="copy this column to the output, or with `text` the text; repeatable",
+    )
+    group.add_argument("--group-by", metavar="COLUMN", help="compare its values in the report")
+    group.add_argument("--resume", action="store_true", help="finish a run that was cut short")
+    group.add_argument("--overwrite", action="store_true", help="replace an existing output")
+
+
+def chosen_output(arguments: argparse.Namespace) -> Output | None:
+    """The output that the options describe, or an error if they contradict each other."""
+    if (path := arguments.output) is None:
+        for option in ("format", "keep", "group_by", "resume", "overwrite"):
+            if getattr(arguments, option):
+                raise InputError(f"--{option.replace('_', '-')} needs --output FILE")
+        return None
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; give --output a file's name")
+    if arguments.json or str(path) == "-":
+        raise InputError("use either --json, for standard output, or --output with a file's name")
+    if arguments.spans and arguments.resume:
+        raise InputError("--spans runs no model, so there is nothing to --resume")
+    format_ = _format(path, arguments.format)
+    if arguments.group_by and format_ != _REPORT:
+        raise InputError("--group-by is for an .html report; --keep copies a column")
+    if arguments.keep and format_ in _EXPORTS:
+        raise InputError(f"--format {format_} has the id and the text, and cannot --keep columns")
+    if path.exists():
+        for source in map(Path, filter(None, [*arguments.inputs, arguments.spans])):
+            if source.exists() and source.samefile(path):
+                raise InputError(f"{path} is also an input; choose another name for the output")
+    keep = dict.fromkeys(TEXT if plain_name(name) == TEXT else name for name in arguments.keep)
+    return Output(
+        path.resolve() if path.is_symlink() else path,
+        format_,
+        WRITERS.get(format_) or partial(_write_report, group_by=arguments.group_by),
+        keep=list(keep),
+        overwrite=arguments.overwrite,
+        stands_alone=format_ == _REPORT,
+    )
+
+
+def columns(arguments: argparse.Namespace) -> tuple[str, ...]:
+    """The columns to read besides the id and the text."""
+    names = [name for name in arguments.keep if plain_name(name) != TEXT]
+    return tuple(dict.fromkeys(filter(None, [*names, arguments.group_by])))
+
+
+def files_of(output: Output | None) -> list[Path]:
+    """Everything that a run writes."""
+    return (
+        [output.path, run_record_path(output.path), workspace_path(output.path)] if output else []
+    )
+
+
+def records_bad_rows(output: Output | None) -> bool:
+    """Whether the output has a place for a bad row's cause."""
+    return output is not None and output.format not in _EXPORTS
+
+
+def analyse(
+    corpus: Corpus,
+    output: Output,
+    load_analyser: Callable[[], Analyser],
+    progress: Progress,
+    *,
+    resume: bool,
+) -> int:
+    """Run the model into the output, and count the bad rows."""
+    try:
+        tally = run_corpus(corpus, output, load_analyser, progress, resume=resume)
+    except (KeyboardInterrupt, OSError, InputError) as error:
+        if progress.done is None:
+            raise
+        advice = (
+            f"{_count(progress.done.articles, 'article')} saved; "
+            "repeat the command with --resume to finish"
+        )
+        if isinstance(error, KeyboardInterrupt):
+            progress.say(advice)
+            raise
+        if isinstance(error, OSError):
+            cause = f"{error.filename or output.path}: {error.strerror or error}"
+            raise InputError(f"{cause}; {advice}") from None
+        raise InputError(f"{error}; {advice}") from None
+    return _summarise(tally, output, progress, "wrote" if progress.done else "already finished")
+
+
+def convert(
+    corpus: Corpus, output: Output, load_run: Callable[[], EarlierRun], progress: Progress
+) -> int:
+    """Write an earlier run into the output, and count the bad rows."""
+    return _summarise(convert_run(corpus, output, load_run, progress), output, progress, "wrote")
+
+
+def _summarise(tally: Tally, output: Output, progress: Progress, verb: str) -> int:
+    summary = f"{verb} {output.path}: {_count(tally.articles, 'article')}, "
+    summary += _count(tally.spans, "span")
+    if tally.bad_rows:
+        fate = "recorded with the cause" if records_bad_rows(output) else "left out"
+        summary += f"; {_count(tally.bad_rows, 'bad row')}, {fate}"
+    progress.say(summary)
+    return tally.bad_rows
+
+
+def _format(path: Path, chosen: str | None) -> str:
+    suffix = path.suffix.lower()
+    if chosen is None and (suffix not in _FORMATS or suffix == ".json"):
+        raise InputError(
+            f"the name {path.name} does not tell the format; "
+            "end it in .jsonl, .parquet, .csv or .html, or add --format"
+        )
+    misleads = suffix in (".gz", ".tsv", ".xlsx") or (suffix == ".parquet") != (chosen == "parquet")
+    if chosen and (misleads or chosen not in _FORMATS.get(suffix, [chosen])):
+        right = next(end for end, formats in _FORMATS.items() if chosen in formats)
+        raise InputError(f"--format {chosen} writes a {right} file, not {path.name}")
+    return chosen or _FORMATS[suffix][0]
+
+
+def _write_report(
+    results: Iterable[Result], path: Path, contents: Contents, *, group_by: str | None
+) -> None:
+    from propaganda_detection.report import write_report
+
+    articles = (
+        {
+            "id": result.article.id,
+            "text": result.article.text,
+            "spans": result.spans,
+            "columns": dict(result.article.columns),
+            **({"error": result.error} if result.error else {}),
+        }
+        for result in results
+    )
+    write_report(articles, path, group_by=group_by, evaluation=contents.provenance.evaluation)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,78 @@
+"""Progress, warnings and bad rows, on standard error."""
+
+import shutil
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import timedelta
+
+from propaganda_detection.cli.terminal import one_line
+from propaganda_detection.pipelines.corpus.results import Tally
+
+_LOG_SECONDS = 30
+_LISTED_BAD_ROWS = 10
+
+
+class Progress:
+    """One line that a terminal redraws, and that a log gets twice a minute."""
+
+    def __init__(self, *, list_every_bad_row: bool = False) -> None:
+        self.done: Tally | None = None
+        self._list_every_bad_row = list_every_bad_row
+        self._bad_rows = self._words_at_start = self._drawn = 0
+        self._started = self._next_log = 0.0
+
+    def saved(self, done: Tally, total: Tally) -> None:
+        """Show how far the run is. The rate leaves out what an earlier attempt did."""
+        now = time.monotonic()
+        line = f"{done.articles:,} of {total.articles:,} articles"
+        if self.done is None:
+            self._started, self._words_at_start = now, done.words
+            if done.articles:
+                self.say(f"resuming after {line}")
+        elif words := done.words - self._words_at_start:
+            rate = words / max(now - self._started, 1e-6)
+            left = timedelta(seconds=round(max(total.words - done.words, 0) / rate))
+            line += f" ({done.words / max(total.words, 1):.0%}), {rate:,.0f} words/s, {left} left"
+            if not sys.stderr.isatty() and now >= self._next_log:
+                self.say(line)
+                self._next_log = now + _LOG_SECONDS
+        self.done = replace(done)
+        if sys.stderr.isatty():
+            self._draw(line[: shutil.get_terminal_size().columns - 1])
+
+    def bad_row(self, error: str) -> None:
+        """Name a bad row, unless many have been named and the output has the rest."""
+        self._bad_rows += 1
+        if self._list_every_bad_row or self._bad_rows <= _LISTED_BAD_ROWS:
+            self.say(f"bad row: {error}")
+
+    def say(self, message: str) -> None:
+        """Print one plain line."""
+        self._draw("")
+        print(f"propaganda: {one_line(message)}", file=sys.stderr)
+
+    @contextmanager
+    def showing_warnings(self) -> Iterator[None]:
+        """Show each distinct warning once, without Python's file name and source line."""
+        seen: set[str] = set()
+
+        def show(message: Warning | str, *_: object, **__: object) -> None:
+            if str(message) not in seen:
+                seen.add(str(message))
+                self.say(f"warning: {message}")
+
+        with warnings.catch_warnings():
+            warnings.showwarning = show
+            try:
+                yield
+            finally:
+                self._draw("")
+
+    def _draw(self, line: str) -> None:
+        if line or self._drawn:
+            print(f"\r{' ' * self._drawn}\r{line}", end="", file=sys.stderr, flush=True)
+            self._drawn = len(line)
