@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from propaganda_detection.modeling.detector import read_detector_config, write_detector_config
+from propaganda_detection.pipelines.sharing.cards import write_card
 from propaganda_detection.pipelines.detection.classification import Judge
 from propaganda_detection.pipelines.detection.pipeline import PropagandaDetectionPipeline
 from propaganda_detection.pipelines.evaluation.ablation import ablate
@@ -40,6 +42,14 @@ def submit(detect: PropagandaDetectionPipeline, documents: Sequence[Document], f
     """Write submission files for articles whose spans have no techniques."""
     judge = Judge(detect.model)
     write_submission([predict(judge, item) for item in _analyse(detect, documents)], folder)
+
+
+def record(results: dict[str, Any], folder: Path) -> None:
+    """Make these the scores that a model's card and its reports quote."""
+    config = read_detector_config(folder, str(folder))
+    config.evaluation = {key: value for key, value in results.items() if key != "ablation"}
+    write_detector_config(config, folder)
+    write_card(config, folder)
 
 
 def _analyse(detect: PropagandaDetectionPipeline, documents: Sequence[Document]) -> list[Analysis]:

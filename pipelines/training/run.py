@@ -71,10 +71,8 @@ def run_recipe(
     tokenizer, sources, lineage = _origin(recipe, taggers)
     processes.wait_for_everyone()
     if processes.is_main_process:
-        _log.info(
-            "Device: %s, processes: %d, threads in each: %d",
-            *(device, processes.num_processes, torch.get_num_threads()),
-        )
+        counts = processes.num_processes, torch.get_num_threads()
+        _log.info("Device: %s, processes: %d, threads in each: %d", device, *counts)
         claim_folder(output, recipe, documents)
     stages = MemberStages(
         recipe=recipe,

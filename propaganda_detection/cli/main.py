@@ -7,11 +7,18 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from propaganda_detection import __version__
-from propaganda_detection.cli import detect, score, serve, train
+from propaganda_detection.cli import detect, evaluate, push, score, serve, train
 from propaganda_detection.cli.terminal import printable
 from propaganda_detection.processing.errors import InputError
 
-_COMMANDS = {"detect": detect, "train": train, "score": score, "serve": serve}
+_COMMANDS = {
+    "detect": detect,
+    "train": train,
+    "evaluate": evaluate,
+    "score": score,
+    "push": push,
+    "serve": serve,
+}
 
 
 class _Parser(argparse.ArgumentParser):

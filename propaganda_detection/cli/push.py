@@ -1,0 +1,26 @@
+"""Upload a model to the Hugging Face Hub, as one self-contained repository."""
+
+import argparse
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("repository", metavar="REPO", help="such as user/name")
+    parser.add_argument("--model", required=True, help="a folder, a bundled model or a Hub id")
+    parser.add_argument("--member", help="upload only this member, such as si-1")
+    parser.add_argument("--private", action="store_true", help="make the repository private")
+    parser.add_argument("--branch", help="the branch to upload to (main)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from propaganda_detection.pipelines.detection.pipeline import load_pipeline
+    from propaganda_detection.pipelines.sharing.hub import check_access
+
+    check_access(arguments.repository)
+    commit = load_pipeline(arguments.model, device="cpu").push_to_hub(
+        arguments.repository,
+        member=arguments.member,
+        private=arguments.private or None,
+        revision=arguments.branch,
+    )
+    print(commit.commit_url)
+    return 0

@@ -1,0 +1,61 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+import propaganda_detection
+from tests import tiny
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder with the real corpus in `ptc/`."""
+    if not os.environ.get("PROPAGANDA_DATA"):
+        pytest.skip("set PROPAGANDA_DATA to run the tests on the real corpus")
+    return Path(os.environ["PROPAGANDA_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    return tiny.write_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def tiny_recipe(tmp_path_factory, tiny_encoder):
+    path = tmp_path_factory.mktemp("recipe") / "tiny.toml"
+    path.write_text(tiny.RECIPE.format(encoder=json.dumps(str(tiny_encoder))))
+    return path
+
+
+@pytest.fixture(scope="session")
+def tiny_data(tmp_path_factory):
+    return tiny.write_jsonl(tmp_path_factory.mktemp("data") / "labels.jsonl", tiny.documents())
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory, tiny_data, tiny_recipe):
+    """The folder of a whole detector that has learnt the tiny corpus. Do not change it."""
+    folder = tmp_path_factory.mktemp("run") / "model"
+    return propaganda_detection.train(tiny_data, folder, recipe=tiny_recipe)
+
+
+@pytest.fixture(scope="session")
+def tiny_detect(tiny_model):
+    return propaganda_detection.pipeline("propaganda-detection", model=str(tiny_model))
+
+
+@pytest.fixture
+def propaganda(capsys):
+    """Runs the command in this process, and gives its status, output and messages."""
+    from propaganda_detection.cli.main import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return (status, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,55 @@
+import dataclasses
+
+import pytest
+from transformers import TrainingArguments
+
+from propaganda_detection import InputError
+from propaganda_detection.pipelines.training.arguments import training_arguments
+from propaganda_detection.pipelines.training.recipe import load_recipe
+
+
+def test_the_papers_recipe(tmp_path):
+    recipe = load_recipe("paper")
+    assert (recipe.encoder, recipe.lora_rank) == ("FacebookAI/roberta-large", 0)
+    assert recipe.frozen_share == 0
+    for stage in (recipe.si, recipe.tc):
+        arguments = training_arguments(recipe, stage.arguments, tmp_path, 0)
+        assert (arguments.learning_rate, arguments.per_device_train_batch_size) == (2e-5, 24)
+
+
+def test_an_override_beats_the_file_and_a_stages_own_beats_a_general_one(tmp_path):
+    recipe = load_recipe("base", {"tc.learning_rate": 0.2, "learning_rate": 0.1, "si.seeds": 3})
+    rates = [
+        training_arguments(recipe, stage.arguments, tmp_path, 0).learning_rate
+        for stage in (recipe.si, recipe.tc)
+    ]
+    assert (rates, recipe.si.seeds) == ([0.1, 0.2], 3)
+
+
+def test_overrides_reach_every_training_argument():
+    names = {field.name for field in dataclasses.fields(TrainingArguments) if field.init}
+    for name in names - {"output_dir", "resume_from_checkpoint", "push_to_hub", "hub_token"}:
+        assert load_recipe("base", {f"si.{name}": 1}).si.arguments[name] == 1
+
+
+def test_a_recipe_saved_on_windows(tmp_path):
+    (tmp_path / "own.toml").write_bytes(b"\xef\xbb\xbfseed = 5\r\n[si]\r\nseeds = 1\r\n")
+    recipe = load_recipe(tmp_path / "own.toml")
+    assert (recipe.seed, recipe.si.seeds) == (5, 1)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ({"learning_rat": 1}, "did you mean learning_rate"),
+        ({"si.seeds": 0}, "at least 1"),
+        ({"lora_rank": "high"}, "lora_rank must be int"),
+        ({"held_out": 1}, "between 0 and 1"),
+        ({"output_dir": "x"}, "cannot set output_dir"),
+        ({"hub_token": "secret"}, "set HF_TOKEN instead"),
+        ({"nowhere.seed": 1}, "no setting 'nowhere.seed'"),
+    ],
+)
+def test_a_bad_setting_is_named(overrides, message):
+    with pytest.raises(InputError, match=message):
+        load_recipe("base", overrides)

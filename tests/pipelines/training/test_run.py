@@ -1,0 +1,179 @@
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+import torch
+from datasets import Dataset
+from transformers import XLMRobertaConfig, XLMRobertaModel
+
+from propaganda_detection import (
+    InputError,
+    RobertaSpanLengthForSequenceClassification,
+    evaluate,
+    pipeline,
+    train,
+)
+from propaganda_detection.modeling.storage import load_member
+from propaganda_detection.pipelines.training import run as run_module
+from propaganda_detection.pipelines.training.examples import split_articles
+from propaganda_detection.pipelines.training.recipe import load_recipe
+from propaganda_detection.pipelines.training.starting_points import new_member
+from propaganda_detection.pipelines.training.trainer import MemberTrainer
+from tests import tiny
+
+BRIEF = {"max_steps": 3}
+STILL = {"max_steps": 1, "learning_rate": 1e-12, "si.crf_learning_rate": 0}
+
+
+def test_a_tiny_run_learns(tiny_model):
+    scores = evaluate(tiny_model, tiny.documents(10, seed=9))
+    assert min(scores[task]["f1"] for task in ("si", "tc", "flc")) > 0.9
+
+
+def test_the_folder_holds_the_model_and_nothing_else(tiny_model):
+    files = {path.name for path in tiny_model.iterdir()}
+    assert files >= {"config.json", "tables.json", "stacker.json", "README.md", "run.json"}
+    members = {path.name for path in (tiny_model / "members").iterdir()}
+    assert members == {"si-1", "si-2", "tc-plain", "tc-length"}
+    suffixes = {path.suffix for path in tiny_model.rglob("*") if path.is_file()}
+    assert suffixes == {".json", ".safetensors", ".md"}
+    assert "crook" not in (tiny_model / "tables.json").read_text()
+
+
+def test_the_two_seeds_differ(tiny_model):
+    weights = tiny.weights(tiny_model)
+    assert not torch.equal(weights["si-1/classifier.weight"], weights["si-2/classifier.weight"])
+
+
+def test_the_split_is_by_article_and_keeps_copies_together():
+    articles = tiny.documents(30)
+    copies = [replace(article, id=f"copy-{article.id}") for article in articles]
+    training, held_out = split_articles(articles + copies, held_out=0.2, seed=1)
+    assert (len(training), len(held_out)) == (48, 12)
+    assert not {a.text for a in training} & {a.text for a in held_out}
+
+
+@pytest.mark.parametrize("transfer", [True, False])
+def test_a_classifier_starts_from_the_trained_taggers_encoder(
+    tiny_data, tiny_recipe, tmp_path, transfer
+):
+    settings = BRIEF | {"tc.learning_rate": 1e-12, "tc.transfer": transfer}
+    train(tiny_data, tmp_path, recipe=tiny_recipe, settings=settings, only=["si-2", "tc-length"])
+    tagger, classifier = (
+        load_member(tmp_path / "members" / name).roberta.encoder.layer[1].output.dense.weight
+        for name in ("si-2", "tc-length")
+    )
+    assert torch.allclose(tagger, classifier, atol=1e-7) == transfer
+
+
+def test_accumulation_gives_the_update_of_one_large_batch(tiny_data, tiny_recipe, tmp_path):
+    def weights(size, steps):
+        # Adam and clipping would hide a gradient of the wrong size.
+        settings = BRIEF | {"optim": "sgd", "max_grad_norm": 0, "learning_rate": 0.05}
+        settings |= {"per_device_train_batch_size": size, "gradient_accumulation_steps": steps}
+        folder, members = tmp_path / f"{size}x{steps}", ["si-1", "tc-plain"]
+        train(tiny_data, folder, recipe=tiny_recipe, settings=settings, only=members)
+        return tiny.weights(folder)
+
+    large = weights(16, 1)
+    torch.testing.assert_close(weights(4, 4), large, atol=1e-5, rtol=1e-4)
+    assert not torch.allclose(weights(4, 1)["si-1/classifier.bias"], large["si-1/classifier.bias"])
+
+
+@pytest.mark.parametrize("method", [{}, {"lora_rank": 2, "frozen_share": 0.5}], ids=["full", "lora"])
+def test_a_run_stopped_in_every_stage_resumes_to_the_same_model(
+    tiny_data, tiny_recipe, tmp_path, monkeypatch, method
+):
+    settings = method | {"max_steps": 8, "save_steps": 2, "dropout": 0.1}
+
+    def run(name):
+        return train(tiny_data, tmp_path / name, recipe=tiny_recipe, settings=settings)
+
+    whole, steps, real_step = run("whole"), [], MemberTrainer.training_step
+
+    def step(trainer, *args, **kwargs):
+        steps.append((trainer.args.output_dir, trainer.state.global_step))
+        if steps[-1][1] == 5 and steps.count(steps[-1]) == 1:
+            raise KeyboardInterrupt
+        return real_step(trainer, *args, **kwargs)
+
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(MemberTrainer, "training_step", step)
+    with monkeypatch.context() as patch:
+        patch.setattr(run_module, "finish_model", stop)
+        for _ in range(5):
+            with pytest.raises(KeyboardInterrupt):
+                run("stopped")
+            for work in (tmp_path / "stopped").glob("work/*/checkpoint-4"):
+                work.with_name("checkpoint-6").mkdir()  # As if killed while saving.
+    resumed = run("stopped")
+    assert [number for _, number in steps] == [0, 1, 2, 3, 4, 5, 4, 5, 6, 7] * 4
+    torch.testing.assert_close(tiny.weights(resumed), tiny.weights(whole), rtol=0, atol=0)
+    for name in ("config.json", "stacker.json", "tables.json"):
+        assert (resumed / name).read_text() == (whole / name).read_text()
+
+
+def test_another_recipe_other_data_or_other_files_are_refused(
+    tiny_model, tiny_data, tiny_recipe, tmp_path
+):
+    folder = shutil.copytree(tiny_model, tmp_path / "model")
+    with pytest.raises(InputError, match="another recipe, in which seed is 13, not 1"):
+        train(tiny_data, folder, recipe=tiny_recipe, settings={"seed": 1})
+    with pytest.raises(InputError, match="other data"):
+        train(tiny.documents(seed=1), folder, recipe=tiny_recipe)
+    with pytest.raises(InputError, match="not empty"):
+        train(tiny_data, tmp_path, recipe=tiny_recipe)
+    train(tiny_data, folder, recipe=tiny_recipe)
+    assert (folder / "config.json").stat().st_mtime == (tiny_model / "config.json").stat().st_mtime
+
+
+def test_going_on_from_a_model_keeps_what_it_knew(tiny_model, tiny_recipe, tmp_path):
+    settings = STILL | {"start_from": str(tiny_model)}
+    train(tiny.documents(10, seed=3), tmp_path, recipe=tiny_recipe, settings=settings)
+    torch.testing.assert_close(tiny.weights(tmp_path), tiny.weights(tiny_model))
+
+
+def test_going_on_with_new_labels_keeps_the_rows_of_old_ones(tiny_model, tiny_recipe):
+    kind, source = RobertaSpanLengthForSequenceClassification, tiny_model / "members/tc-length"
+    member = new_member(kind, load_recipe(tiny_recipe), ["Irony", "Slogan"], source)
+    assert member.classifier.weight.shape[0] == 2
+    assert torch.equal(member.classifier.weight[1], load_member(source).classifier.weight[2])
+
+
+def test_two_articles_and_one_label_are_enough(tiny_recipe, tmp_path):
+    rows = [
+        {"text": a.text, "spans": [{"start": s.start, "end": s.end, "label": "X"} for s in a.spans]}
+        for a in tiny.documents(2)
+    ]
+    train(Dataset.from_list(rows), tmp_path, recipe=tiny_recipe, settings=BRIEF)
+    detect = pipeline("propaganda-detection", model=str(tmp_path))
+    assert detect({"text": "We heard doom.", "spans": [(9, 13)]})[0]["entity_group"] == "X"
+
+
+def test_an_xlm_roberta_encoder_trains(tiny_encoder, tiny_data, tiny_recipe, tmp_path):
+    encoder = shutil.copytree(tiny_encoder, tmp_path / "encoder")
+    sizes = json.loads((encoder / "config.json").read_text())
+    del sizes["model_type"], sizes["architectures"]
+    original = XLMRobertaModel(XLMRobertaConfig(**sizes))
+    original.save_pretrained(encoder)
+    settings = STILL | {"encoder": str(encoder)}
+    train(tiny_data, tmp_path / "run", recipe=tiny_recipe, settings=settings, only="si-1")
+    loaded = load_member(tmp_path / "run/members/si-1").roberta.encoder
+    torch.testing.assert_close(loaded.state_dict(), original.encoder.state_dict())
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"lengths.window": 500}, "need 502 tokens"),
+        ({"tc.learning_rate": "fast"}, "learning_rate takes a value like"),
+        ({"tc.lr_scheduler_type": "zigzag"}, "zigzag"),
+    ],
+)
+def test_a_bad_recipe_fails_before_any_work(tiny_data, tiny_recipe, tmp_path, settings, message):
+    with pytest.raises(InputError, match=message):
+        train(tiny_data, tmp_path / "run", recipe=tiny_recipe, settings=settings)
+    assert not (tmp_path / "run").exists()
