@@ -1,0 +1,81 @@
+import sys
+from importlib.resources import files
+
+import pytest
+
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.web_page import MAX_PAGE_BYTES, extract_article
+
+SAMPLE = files("propaganda_detection").joinpath("sample.txt").read_text(encoding="utf-8")
+HEADLINE, *PARAGRAPHS = SAMPLE.strip().split("\n\n")
+HEADING, BODY = f"<h1>{HEADLINE}</h1>", "".join(f"<p>{words}</p>" for words in PARAGRAPHS)
+
+
+def saved_page(content, *, title=f"{HEADLINE} | Gazette", encoding="utf-8"):
+    return f"""<!doctype html><html><head><meta charset="{encoding}"><title>{title}</title>
+        <script>var tracker = "from a script";</script></head><body>
+        <nav><a href="/">Home</a> <a href="/sport">Sport</a></nav>{content}
+        <div id="comments"><p>First comment: what a load of rubbish all this is.</p></div>
+        <footer>Cookie policy</footer></body></html>""".encode(encoding)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        saved_page(f"<article>{HEADING}{BODY}</article>"),
+        saved_page(
+            f'<header><h1>Gazette</h1>{HEADING}</header><div class="post-body">{BODY}</div>'
+        ),
+        saved_page(
+            f'<article><header>{HEADING}</header><div class="entry-content">{BODY}</div></article>',
+            title="A title for search engines",
+        ),
+    ],
+    ids=["heading in the body", "heading beside the site's name", "heading unlike the title"],
+)
+def test_the_headline_and_the_body_are_all_that_is_read(page):
+    assert extract_article(page).splitlines() == [HEADLINE, *PARAGRAPHS]
+
+
+def test_a_sites_name_is_no_headline():
+    page = saved_page(f"<header><h1>Gazette</h1></header><article>{BODY}</article>")
+    assert extract_article(page).splitlines() == PARAGRAPHS
+
+
+def test_a_short_article_comes_without_the_menu():
+    page = saved_page("<article><p>The clowns have spoken.</p></article>")
+    assert extract_article(page) == "The clowns have spoken."
+
+
+def test_inline_markup_goes_and_escaped_markup_stays_text():
+    last = '<p>A <em>very</em> <a href="/x">bad</a>\n   plan &amp; a &lt;script&gt; 💩 here.</p>'
+    text = extract_article(saved_page(f"<article>{BODY}{last}</article>"))
+    assert text.splitlines()[-1] == "A very bad plan & a <script> 💩 here."
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "windows-1252", "utf-16"])
+def test_the_pages_encoding_is_found(encoding):
+    last = "The café’s “naïve” owner paid £5 — twice."
+    page = saved_page(f"<article>{BODY}<p>{last}</p></article>", encoding=encoding)
+    assert extract_article(page).splitlines()[-1] == last
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"", bytes(range(256)) * 20, saved_page('<div id="root"></div>')],
+    ids=["empty", "binary", "filled in by scripts"],
+)
+def test_a_page_without_an_article_is_refused(data):
+    with pytest.raises(InputError, match="no article found"):
+        extract_article(data)
+
+
+def test_an_oversized_page_is_refused():
+    with pytest.raises(InputError, match="over the limit of 20,000,000"):
+        extract_article(bytes(MAX_PAGE_BYTES + 1))
+
+
+def test_the_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "trafilatura", None)
+    with pytest.raises(InputError, match=r"pip install .*\[html\]"):
+        extract_article(saved_page(BODY))
