@@ -67,7 +67,9 @@ class Contents:
         body = {"number": number, "text": text, "spans": marks}
         self._texts.offer(number, len(marks), lambda: to_json(body | {"columns": _shown(columns)}))
 
-    def page_data(self, evaluation: Mapping[str, Any] | None) -> dict[str, str | list[str]]:
+    def page_data(
+        self, evaluation: Mapping[str, Any] | None, threshold: float
+    ) -> dict[str, str | list[str]]:
         """The data for `summary.js`."""
         if self._group_by is not None and self._articles and self._columns_if_ungrouped is not None:
             raise InputError(
@@ -87,7 +89,7 @@ class Contents:
             ],
         }
         return {
-            **settings(labels, evaluation),
+            **settings(labels, evaluation, threshold),
             "summary": to_json(summary),
             "rows": self._rows.entries(),
             "texts": self._texts.entries(),

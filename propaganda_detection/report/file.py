@@ -16,13 +16,15 @@ def write_report(
     *,
     group_by: str | None = None,
     evaluation: Mapping[str, Any] | None = None,
+    threshold: float = 0.0,
 ) -> None:
     """Write a report on `articles`, which are read once and never held all together.
 
     An article is `{"id": ..., "text": ..., "spans": ..., "columns": {name: value}}`, where `spans`
     is the pipeline's result, or has an `"error"` that says why it has none. `group_by` names a
     column whose values are compared. `evaluation` is `detect.model.config.evaluation`, which lets
-    the page say how often the model is right.
+    the page say how often the model is right. That depends on the `threshold` that the spans
+    were filtered by.
     """
     target = Path(path)
     if target.is_dir():
@@ -38,7 +40,7 @@ def write_report(
             for article in articles:
                 contents.add(article)
             page = Page("Propaganda report", *map(asset, ("charts.js", "list.js", "summary.js")))
-            file.writelines(page.parts(contents.page_data(evaluation)))
+            file.writelines(page.parts(contents.page_data(evaluation, threshold)))
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)

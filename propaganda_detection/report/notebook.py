@@ -1,10 +1,11 @@
 """The article view, for Jupyter."""
 
 import html
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from propaganda_detection.processing.spans import Document
 from propaganda_detection.report.marks import check_text, gold_marks, predicted_marks
 from propaganda_detection.report.page import Page, asset, settings, to_json
 
@@ -28,20 +29,27 @@ class _View:
 
 
 def show(
-    text: str,
-    spans: Iterable[Mapping[str, Any]],
+    text: str | Document,
+    spans: Iterable[Mapping[str, Any]] | Callable[[str], Any],
     *,
     gold: Iterable[Any] | None = None,
     evaluation: Mapping[str, Any] | None = None,
 ) -> _View:
-    """The text with the pipeline's `spans` highlighted, as a notebook cell's output.
+    """The text with its spans highlighted, as a notebook cell's output.
 
-    `gold` adds the true spans, as `Span`s, `(start, end, label)` tuples or dicts, and marks hits
-    and misses. `evaluation` is `detect.model.config.evaluation`, which lets the view say how often
-    the model is right.
+    `spans` is a pipeline to run, or its result on the text. `gold` adds the true spans, as `Span`s,
+    `(start, end, label)` tuples or dicts, and marks hits and misses; a `Document` brings its own.
+    `evaluation` lets the view say how often the model is right; a pipeline brings its own.
     """
-    marks = predicted_marks(spans, check_text(text, "the text"), "spans")
+    if isinstance(text, Document):
+        text, gold = text.text, text.spans if gold is None else gold
+    check_text(text, "the text")
     truth = None if gold is None else gold_marks(gold, text)
+    if callable(spans):
+        if evaluation is None and hasattr(spans, "model"):
+            evaluation = getattr(spans.model.config, "evaluation", None)
+        spans = spans(text)
+    marks = predicted_marks(spans, text, "spans")
     labels = (mark["entity_group"] for mark in [*marks, *(truth or [])])
     data = settings((label for label in labels if label is not None), evaluation)
     data["article"] = to_json({"text": text, "spans": marks, "gold": truth})

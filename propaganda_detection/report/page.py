@@ -16,6 +16,7 @@ from typing import Any
 from propaganda_detection.processing.glossary import GLOSSARY
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+_QUOTED = ("corpus", "articles", "thresholds")
 
 
 def asset(name: str) -> str:
@@ -30,8 +31,10 @@ def to_json(value: object) -> str:
     return _SURROGATE.sub("\ufffd", written).replace("<", "\\u003c")
 
 
-def settings(labels: Iterable[str], evaluation: Mapping[str, Any] | None) -> dict[str, str]:
-    """The data that the article view needs on every page."""
+def settings(
+    labels: Iterable[str], evaluation: Mapping[str, Any] | None, threshold: float = 0.0
+) -> dict[str, str]:
+    """The data that the article view needs on every page. No span scores under `threshold`."""
     present = set(labels)
     custom = sorted(present - GLOSSARY.keys())
     # PTC's techniques keep their colours from page to page, and other labels take those left.
@@ -43,7 +46,12 @@ def settings(labels: Iterable[str], evaluation: Mapping[str, Any] | None) -> dic
         | (asdict(GLOSSARY[label]) if label in GLOSSARY else {"name": label})
         for label, slot in slots.items()
     ]
-    return {"techniques": to_json(techniques), "evaluation": to_json(evaluation)}
+    measured = {key: evaluation[key] for key in _QUOTED if key in evaluation} if evaluation else {}
+    return {
+        "techniques": to_json(techniques),
+        "evaluation": to_json(measured),
+        "threshold": to_json(threshold),
+    }
 
 
 class Page:

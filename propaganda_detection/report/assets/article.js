@@ -6,9 +6,11 @@ const RULES = new Map([
   ["nesting", "Decided with the help of a highlight around or inside this one."],
 ]);
 const MAX_EXPLAINED = 3;
+// Here the filters are above the text, and start folded so that it shows on the first screen.
+const NARROW = matchMedia("screen and (max-width: 48rem)");
 
 // Outlives a view, so that the reader's choice holds from one article to the next.
-let lowestScore = 0;
+let lowestScore = THRESHOLD;
 
 // `spans` are the pipeline's results. `gold` spans have the same keys, but no score.
 function articleView({ text, spans, gold }) {
@@ -18,7 +20,7 @@ function articleView({ text, spans, gold }) {
   ]);
   const hidden = new Set();
   const body = element("div", { class: "text", dir: "auto" });
-  const status = element("p", { class: "status", role: "status" });
+  const status = element("span", { class: "status", role: "status" });
   const notes = element("div", { class: "notes" });
   const legend = legendOf(all, hidden, draw);
   const tooltip = tooltipFor(body);
@@ -38,15 +40,14 @@ function articleView({ text, spans, gold }) {
     }
   }
 
-  const controls = element(
-    "aside",
-    { class: "controls", "aria-label": "Filters" },
-    status,
-    legend.node,
-    spans.length > 0 && scoreSlider(draw),
-  );
+  const filters = [legend.node, spans.length > 0 && scoreSlider(draw)];
+  const controls = all.length
+    ? element("details", { class: "controls", open: !NARROW.matches }, element("summary", {}, status), filters)
+    : element("div", { class: "controls" }, status);
+  NARROW.onchange = () => (controls.open = !NARROW.matches);
   draw();
-  return element("div", { class: "article" }, controls, body, notes, tooltip.node);
+  const side = element("aside", { class: "side" }, controls, notes);
+  return element("div", { class: "article" }, side, body, tooltip.node);
 }
 
 function shownCount(shown, all) {
@@ -91,7 +92,7 @@ function legendOf(spans, hidden, redraw) {
     const predicted = countByTechnique(scoring.filter((span) => !span.isGold));
     const gold = countByTechnique(scoring.filter((span) => span.isGold));
     for (const { label, box, count } of entries) {
-      const goldCount = gold.size ? ` / ${whole(gold.get(label) ?? 0)} gold` : "";
+      const goldCount = gold.size ? ` · gold ${whole(gold.get(label) ?? 0)}` : "";
       box.checked = !hidden.has(label);
       count.textContent = whole(predicted.get(label) ?? 0) + goldCount;
     }
@@ -108,7 +109,8 @@ function legendOf(spans, hidden, redraw) {
 
 function scoreSlider(redraw) {
   const value = element("span", { class: "count" }, lowestScore.toFixed(2));
-  const input = element("input", { type: "range", min: 0, max: 1, step: 0.01, value: lowestScore });
+  const range = { min: THRESHOLD, max: 1, step: 0.01, value: lowestScore };
+  const input = element("input", { type: "range", ...range });
   input.addEventListener("input", () => {
     lowestScore = input.valueAsNumber;
     value.textContent = lowestScore.toFixed(2);
@@ -177,7 +179,7 @@ function tooltipFor(body) {
     const frame = node.parentElement.getBoundingClientRect();
     const [under, over] = [line.bottom + 6, line.top - node.offsetHeight - 6];
     const top = under + node.offsetHeight > innerHeight && over >= 0 ? over : under;
-    const left = Math.min(line.left - frame.left, frame.width - node.offsetWidth);
+    const left = Math.min(line.left - frame.left, body.offsetWidth - node.offsetWidth);
     node.style.top = `${top - frame.top}px`;
     node.style.left = `${Math.max(left, 0)}px`;
   }

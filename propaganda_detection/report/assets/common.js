@@ -51,17 +51,22 @@ function coloured(node, label) {
 const swatch = (label) => coloured(element("span", { class: "swatch" }), label);
 
 const EVALUATION = pageData("evaluation");
+const THRESHOLD = pageData("threshold");
 
 // How often the model is right, at the measured threshold nearest below the reader's.
 function accuracy(lowestScore) {
-  const rows = (EVALUATION?.thresholds ?? [])
+  const rows = (EVALUATION.thresholds ?? [])
     .filter((row) => row.spans > 0)
     .sort((a, b) => a.threshold - b.threshold);
   const row = rows.findLast((row) => row.threshold <= lowestScore + 1e-9) ?? rows[0];
   if (!row) return "How often this model is right was not measured for this page.";
   const scoring = row.threshold > 0 ? ` with a score of ${row.threshold.toFixed(2)} or more` : "";
+  const { articles, corpus } = EVALUATION;
+  const tested = corpus.endsWith(" articles")
+    ? `${whole(articles)} ${corpus}`
+    : `${counted(articles, "article")} (${corpus})`;
   return (
-    `In a test on ${counted(EVALUATION.articles, "article")} (${EVALUATION.corpus}), ` +
+    `In a test on ${tested}, ` +
     `${percent(row.precision)} of the model’s highlights${scoring} overlapped a real use of ` +
     `that technique, and they caught ${percent(row.recall)} of the real uses.`
   );

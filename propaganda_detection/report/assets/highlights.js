@@ -2,6 +2,7 @@
 // and each piece gets a line for every span that covers it.
 
 const MAX_LANES = 4;
+const MAX_UNBROKEN_TAG = 44;
 const BLOCK_LENGTH = 20000;
 
 // Python's offsets count code points and JavaScript's count UTF-16 units: an emoji is 1 against 2.
@@ -70,6 +71,7 @@ function drawHighlights(text, spans) {
       appendPlain(cut);
     }
     for (const span of open.filter((span) => span.end === cut).reverse()) {
+      if (block.lastChild.className.startsWith("tag")) block.append(element("wbr", {}));
       spansOf.set(block.appendChild(tagOf(span)), [span]);
     }
     open = open.filter((span) => span.end > cut);
@@ -108,14 +110,16 @@ function markOf(words, spans) {
   return mark;
 }
 
+// Inline, unlike a real button, so that a line never breaks between a span and its name.
 function tagOf(span) {
   const isRight = span.verdict === "correct" || span.verdict === "found";
   const tag = element(
-    "button",
-    { type: "button", class: span.isGold ? "tag gold" : "tag" },
+    "span",
+    { role: "button", tabindex: 0, class: span.isGold ? "tag gold" : "tag" },
     span.isGold && "Gold: ",
     techniqueOf(span.entity_group).name,
     span.verdict && element("b", {}, ` ${isRight ? "✓" : "✗"} ${span.verdict}`),
   );
+  tag.classList.toggle("long", tag.textContent.length > MAX_UNBROKEN_TAG);
   return coloured(tag, span.entity_group);
 }

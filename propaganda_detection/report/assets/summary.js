@@ -8,7 +8,8 @@ const isSingle = summary.articles === 1 && texts.size === 1;
 function omissions() {
   const { articles, failures } = summary;
   const sentences = [
-    failures > 0 && `${counted(failures, "article")} could not be read, and no rate counts them.`,
+    THRESHOLD > 0 && `Only highlights with a score of ${THRESHOLD} or more are counted.`,
+    failures > 0 && `The rates leave out ${counted(failures, "article")} that could not be read.`,
     texts.size < articles - failures &&
       `The figures cover every article that was read, but only the ${whole(texts.size)} with ` +
         "the most highlights can be opened.",
@@ -30,7 +31,7 @@ function summaryView() {
     { class: "summary" },
     element("h1", {}, "Propaganda techniques"),
     element("dl", { class: "totals" }, figures),
-    caution(0),
+    caution(THRESHOLD),
     omissions(),
     total.techniques.length > 0 && techniqueChart(total),
     groups.length > 0 && groupChart(summary),

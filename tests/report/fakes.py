@@ -1,0 +1,73 @@
+"""A stand-in for the pipeline, which finds fixed phrases."""
+
+import re
+from importlib.resources import files
+from types import SimpleNamespace
+
+from propaganda_detection.processing.glossary import GLOSSARY
+
+SAMPLE = files("propaganda_detection").joinpath("sample.txt").read_text(encoding="utf-8")
+LOADED, NAME, DOUBT = "Loaded_Language", "Name_Calling,Labeling", "Doubt"
+PHRASES = {
+    "spineless bureaucrats": (NAME, 0.93),
+    "declared war": (LOADED, 0.58),
+    "outrageous act of highway robbery": (LOADED, 0.88),
+    "the worst betrayal in the history of this town": ("Exaggeration,Minimisation", 0.71),
+    "betrayal": (LOADED, 0.45),
+    "Can anyone really trust a council that cannot even fill a pothole": (DOUBT, 0.8),
+    "our shops will close, our streets will empty": ("Appeal_to_fear-prejudice", 0.66),
+    "Every true patriot must stand up for our great nation": ("Flag-Waving", 0.9),
+    "Enough is enough": ("Slogans", 0.29),
+}
+EVALUATION = {
+    "corpus": "held-out training articles",
+    "articles": 40,
+    "thresholds": [
+        {"threshold": 0.0, "spans": 500, "precision": 0.41, "recall": 0.52},
+        {"threshold": 0.5, "spans": 200, "precision": 0.63, "recall": 0.27},
+    ],
+}
+
+
+def span_at(text, start, end, label=LOADED, score=0.9, **extra):
+    offsets = {"word": text[start:end], "start": start, "end": end}
+    return {
+        "entity_group": label,
+        "score": score,
+        **offsets,
+        "rule": None,
+        "occurrences": [],
+    } | extra
+
+
+def span_of(text, phrase, label=LOADED, score=0.9, **extra):
+    start = text.index(phrase)
+    return span_at(text, start, start + len(phrase), label, score, **extra)
+
+
+def spans_in(text):
+    found = [
+        span_at(text, *match.span(), label, score)
+        for phrase, (label, score) in PHRASES.items()
+        for match in re.finditer(re.escape(phrase), text)
+    ]
+    return sorted(found, key=lambda span: span["start"])
+
+
+def article(identifier, text, **columns):
+    return {"id": identifier, "text": text, "spans": spans_in(text), "columns": columns}
+
+
+def flagged(identifier, spans, words, **columns):
+    """An article of `words` words, `spans` of which are loaded language."""
+    return article(identifier, "betrayal " * spans + "plain " * (words - spans), **columns)
+
+
+class FakeDetector:
+    def __init__(self):
+        labels = dict(enumerate(GLOSSARY))
+        config = SimpleNamespace(id2label=labels, evaluation=EVALUATION, english_only=True)
+        self.model = SimpleNamespace(config=config)
+
+    def __call__(self, inputs):
+        return spans_in(inputs) if isinstance(inputs, str) else list(map(spans_in, inputs))

@@ -1,0 +1,134 @@
+import pytest
+
+from propaganda_detection.processing.glossary import GLOSSARY
+from tests.report.chromium import MARKUP, PHONE, scrolls_sideways, shown_text, texts_of
+from tests.report.fakes import DOUBT, EVALUATION, LOADED, NAME, SAMPLE, article, span_at, span_of
+
+
+@pytest.fixture
+def view(open_report):
+    def open_(text, spans):
+        open_report([{"id": "one", "text": text, "spans": spans}])
+
+    return open_
+
+
+@pytest.fixture
+def sample(open_report):
+    open_report([article("sample", SAMPLE)], evaluation=EVALUATION)
+
+
+def test_highlights_are_exact_after_emoji_and_odd_white_space(page, view):
+    text = "\ufeff\nliars 💩👨‍👩‍👧 cafe\u0301\r\n\u00a0 vile 🤡 clowns\u2028\0 𝕏 fools"
+    phrases = ["liars", "vile 🤡 clowns", "fools"]
+    view(text, [span_of(text, phrase) for phrase in phrases])
+    assert texts_of(page, "mark") == phrases
+    assert shown_text(page) == text
+
+
+def test_lone_surrogates_do_not_shift_highlights(page, view):
+    text = chr(0xD83D) + chr(0xDCA9) + " liars here"
+    view(text, [span_of(text, "liars")])
+    assert texts_of(page, "mark") == ["liars"]
+
+
+def test_nested_and_crossing_spans_are_each_named(page, view):
+    text = "one two three four five"
+    outer, inner = span_of(text, "one two three", DOUBT), span_of(text, "two", LOADED)
+    view(text, [outer, inner, span_of(text, "three four", NAME)])
+    assert texts_of(page, "mark") == ["one ", "two", " ", "three", " four"]
+    assert texts_of(page, ".tag") == ["Loaded language", "Doubt", "Name calling"]
+    page.locator("mark", has_text="two").hover()
+    assert texts_of(page, "#tooltip strong") == ["Loaded language", "Doubt"]
+
+
+def test_every_technique_has_its_own_line_in_both_themes(page, view):
+    view("word", [span_at("word", 0, 4, label) for label in GLOSSARY])
+    assert len(texts_of(page, ".tag")) == len(GLOSSARY)
+    lines = {}
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        lines[scheme] = page.locator(".legend .swatch").evaluate_all(
+            "all => all.map(swatch => getComputedStyle(swatch).backgroundImage)"
+        )
+        assert len(set(lines[scheme])) == len(GLOSSARY)
+    assert lines["light"] != lines["dark"]
+
+
+def test_a_long_text_is_shown_whole(page, view):
+    text = "A plain line 💩.\n" * 5_000 + "The end, liars"
+    view(text, [span_of(text, "plain"), span_of(text, "liars")])
+    assert texts_of(page, "mark") == ["plain", "liars"]
+    assert shown_text(page) == text
+
+
+def test_the_keyboard_reaches_a_spans_explanation(page, sample):
+    page.locator(".slider input").focus()
+    page.keyboard.press("Tab")
+    explanation = page.get_by_role("tooltip").inner_text()
+    entry = GLOSSARY[NAME]
+    for part in (entry.name, "score 0.93", entry.definition, entry.example):
+        assert part in explanation
+    assert page.locator(":focus").get_attribute("aria-describedby") == "tooltip"
+    page.keyboard.press("Escape")
+    assert page.locator("#tooltip").is_hidden()
+
+
+def test_the_explanation_names_the_deciding_rule(page, view):
+    text = "rigged, rigged, rigged"
+    others = [[8, 14], [16, 22]]
+    view(text, [span_at(text, 0, 6, "Repetition", rule="repetition", occurrences=others)])
+    page.locator("mark").hover()
+    explanation = page.get_by_role("tooltip").inner_text()
+    assert "2 more times" in explanation
+    assert "how often the phrase occurs" in explanation
+
+
+def test_the_legend_counts_and_filters(page, sample):
+    assert texts_of(page, ".legend label")[0] == "Loaded language3"
+    page.get_by_role("checkbox", name="Loaded language").uncheck()
+    assert "Loaded language" not in texts_of(page, ".tag")
+    assert texts_of(page, ".status") == ["6 of 9 highlights"]
+    page.get_by_role("button", name="Show all").click()
+    page.get_by_role("button", name="Hide all").click()
+    assert page.locator("mark").count() == 0
+    assert shown_text(page) == SAMPLE
+
+
+def test_the_slider_filters_and_the_stated_accuracy_follows_it(page, sample):
+    caution = page.locator(".caution")
+    assert "A technique does not make a claim false" in caution.inner_text()
+    assert "40 held-out training articles, 41%" in caution.inner_text()
+    page.locator(".slider input").fill("0.9")
+    assert texts_of(page, ".tag") == ["Name calling", "Flag-waving"]
+    assert texts_of(page, ".legend label")[0] == "Loaded language0"
+    assert "63% of the model’s highlights with a score of 0.50 or more" in caution.inner_text()
+
+
+def test_an_article_without_spans_or_an_evaluation_says_so(page, view):
+    view("Nothing here.", [])
+    assert texts_of(page, ".status") == ["No techniques found"]
+    assert "was not measured" in page.locator(".caution").inner_text()
+
+
+def test_markup_in_an_article_or_a_label_stays_text(page, view):
+    view(MARKUP, [span_of(MARKUP, "<script>", MARKUP), span_of(MARKUP, "img", "__proto__")])
+    page.locator("mark").first.hover()
+    assert shown_text(page) == MARKUP
+    assert texts_of(page, ".tag") == [MARKUP, "__proto__"]
+    assert texts_of(page, "#tooltip strong") == [MARKUP]
+    assert page.locator("main img, main script").count() == 0
+
+
+def test_a_phone_shows_the_text_first_and_nothing_sticks_out(page, view):
+    page.set_viewport_size(PHONE)
+    text = f"liars {'x' * 300} end"
+    spans = [span_of(text, "liars", label) for label in GLOSSARY]
+    view(text, [*spans, span_of(text, "end", "y" * 200)])
+    assert page.locator("mark").first.bounding_box()["y"] < PHONE["height"] / 2
+    page.locator("mark").last.click()
+    assert page.get_by_role("tooltip").is_visible()
+    assert not scrolls_sideways(page)
+    page.locator("summary").click()
+    assert page.get_by_role("checkbox", name="Doubt").is_visible()
+    assert not scrolls_sideways(page)
