@@ -1,10 +1,12 @@
 """Serve a paste box and an HTTP API on this machine."""
 
 import argparse
+import signal
 import sys
 from importlib.util import find_spec
 
 from propaganda_detection.cli.models import add_model_arguments, load_detector
+from propaganda_detection.cli.notices import showing_notices
 from propaganda_detection.processing.errors import InputError
 
 
@@ -23,7 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
     from propaganda_detection.server.listening import create_server, is_local, listen, url_of
 
     # The port comes first, so that a taken one is reported before the model loads.
-    with listen(arguments.host, arguments.port) as listener:
+    with listen(arguments.host, arguments.port) as listener, showing_notices():
         server = create_server(load_detector(arguments), listener)
         if not is_local(listener):
             print(
@@ -31,6 +33,9 @@ def run(arguments: argparse.Namespace) -> int:
                 "and the server has no password or encryption",
                 file=sys.stderr,
             )
+        # uvicorn raises the signal again once it has shut down. As a KeyboardInterrupt, that would
+        # wait for a model call, which cannot be interrupted and may take minutes.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
         print(f"Open {url_of(listener)} in a browser. Ctrl+C stops the server.", file=sys.stderr)
         server.run([listener])
     return 0

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,6 +42,8 @@ class Batcher:
         self._detect = detect
         self._jobs: deque[_Job] = deque()
         self._worker: asyncio.Task[None] | None = None
+        # Always the same thread: each further one would get its own heap and its own torch threads.
+        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="model")
 
     @property
     def waiting(self) -> int:
@@ -72,10 +75,10 @@ class Batcher:
             await self._run(batch)
 
     async def _run(self, batch: list[_Job]) -> None:
+        texts = [text for job in batch for text in job.texts]
+        loop = asyncio.get_running_loop()
         try:
-            results = await asyncio.to_thread(
-                self._detect, [text for job in batch for text in job.texts]
-            )
+            results = await loop.run_in_executor(self._thread, self._detect, texts)
         except Exception as error:
             await self._recover(batch, error)
             return

@@ -11,6 +11,8 @@ from propaganda_detection.processing.errors import InputError
 from propaganda_detection.server.app import create_app
 from propaganda_detection.server.guards import LOOPBACK_NAMES
 
+_GRACE_SECONDS = 3
+
 
 def listen(host: str, port: int) -> socket.socket:
     """A listening socket. Port 0 takes any free port."""
@@ -52,6 +54,8 @@ def create_server(detector: Any, listener: socket.socket) -> uvicorn.Server:
         server_header=False,
         headers=[("X-Content-Type-Options", "nosniff"), ("Cache-Control", "no-store")],
         ws="none",
+        lifespan="off",
+        timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     return uvicorn.Server(config)
 
