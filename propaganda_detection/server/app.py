@@ -39,7 +39,7 @@ _REFUSALS = {
 def create_app(detector: Any, *, host_names: Collection[str] | None) -> FastAPI:
     """The application. It answers only to `host_names`, or with None to any name."""
     config = detector.model.config
-    labels = list(config.id2label.values())
+    labels = config.labels
     batcher = Batcher(detector)
     html, policy = _paste_box(labels, config.evaluation)
 

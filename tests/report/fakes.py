@@ -65,8 +65,7 @@ def flagged(identifier, spans, words, **columns):
 
 class FakeDetector:
     def __init__(self):
-        labels = dict(enumerate(GLOSSARY))
-        config = SimpleNamespace(id2label=labels, evaluation=EVALUATION, english_only=True)
+        config = SimpleNamespace(labels=list(GLOSSARY), evaluation=EVALUATION, english_only=True)
         self.model = SimpleNamespace(config=config)
 
     def __call__(self, inputs):
