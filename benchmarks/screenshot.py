@@ -1,0 +1,49 @@
+"""Draw the README's picture: the report on the sample article. Needs Debian's chromium."""
+
+import argparse
+import shutil
+import sys
+import tempfile
+from importlib.resources import files
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from propaganda_detection.pipelines.detection.pipeline import load_pipeline
+from propaganda_detection.report import write_report
+
+PICTURE = Path(__file__).parents[1] / "docs" / "images" / "report.png"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default="base")
+    parser.add_argument("--output", type=Path, default=PICTURE)
+    arguments = parser.parse_args()
+    chromium = shutil.which("chromium") or sys.exit("install Debian's chromium package first")
+
+    detect = load_pipeline(arguments.model)
+    text = files("propaganda_detection").joinpath("sample.txt").read_text(encoding="utf-8")
+    if not (spans := detect(text)):
+        sys.exit("the model found nothing in the sample, so there is nothing to show")
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        report = Path(folder) / "report.html"
+        article = {"id": "sample.txt", "text": text, "spans": spans}
+        write_report([article], report, evaluation=detect.model.config.evaluation)
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page(viewport={"width": 1100, "height": 900}, device_scale_factor=1.5)
+        page.goto(report.as_uri())
+        # The last span's explanation hides the least of the text.
+        page.locator(".tag").last.hover()
+        bottom = page.evaluate(
+            """() => Math.max(...[...document.querySelectorAll(".article, #tooltip")]
+                .map(node => node.getBoundingClientRect().bottom))"""
+        )
+        clip = {"x": 0, "y": 0, "width": 1100, "height": bottom + 28}
+        page.screenshot(path=arguments.output, clip=clip, full_page=True)
+        browser.close()
+    print(f"wrote {arguments.output}, with {len(spans)} spans")
+
+
+if __name__ == "__main__":
+    main()
