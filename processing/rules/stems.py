@@ -10,6 +10,8 @@ from propaganda_detection.processing.spans import Span
 from propaganda_detection.processing.text.segmentation import MAX_WORD_CHARACTERS, canonical
 
 Key = tuple[str, ...]
+# A longer span is a passage. Looking for it in a text that only repeats itself is quadratic.
+MAX_PHRASE_STEMS = 64
 
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\p{Cf}]*")
 # Function words only. Common lists also hold words such as "fire" and "cry", which carry a tone.
@@ -24,7 +26,7 @@ _STOP_WORDS = frozenset(
     of at by for with about against between into through during before after above below
     to from up down in out on off over under until
     s t d ll m re ve don doesn didn isn aren wasn weren hasn haven hadn wouldn couldn shouldn
-    """.split()
+    """.split()  # noqa: SIM905
 )
 _STEMMER = PorterStemmer()
 
@@ -58,6 +60,8 @@ class PhraseIndex:
 
     def find(self, key: Key) -> list[Span]:
         """The phrase's occurrences, in order."""
+        if len(key) > MAX_PHRASE_STEMS:
+            return []
         if key not in self._found:
             rarest = min(range(len(key)), key=lambda index: len(self._positions[key[index]]))
             starts = (position - rarest for position in self._positions[key[rarest]])

@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 from propaganda_detection.processing.rules.stems import Key, match_key
 from propaganda_detection.processing.spans import Document, Span
 
+# Far above what annotators nest. Without a limit, n spans around one word make n² pairs.
+MAX_NESTING_DEPTH = 64
+
 
 @dataclass(frozen=True, kw_only=True)
 class RuleTables:
@@ -42,11 +45,16 @@ class RuleTables:
 
 
 def nested_pairs(spans: Sequence[Span]) -> Iterator[tuple[int, int]]:
-    """The indices (outer, inner) of each span that lies inside a longer one."""
+    """The indices (outer, inner) of each span that lies inside a longer one.
+
+    Where more than `MAX_NESTING_DEPTH` spans overlap, only the nearest count as outer ones.
+    """
     open_spans: list[int] = []
     for inner in sorted(range(len(spans)), key=lambda i: (spans[i].start, -spans[i].end)):
         start, end = spans[inner].start, spans[inner].end
-        open_spans = [outer for outer in open_spans if spans[outer].end > start]
+        open_spans = [outer for outer in open_spans if spans[outer].end > start][
+            -MAX_NESTING_DEPTH:
+        ]
         for outer in open_spans:
             if spans[outer].end >= end and (spans[outer].start, spans[outer].end) != (start, end):
                 yield outer, inner

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.spans import Span, merge_overlapping
 from propaganda_detection.processing.text.encoding import EncodedText, TextEncoder
 
@@ -55,6 +56,8 @@ def pair_spans(
     for text, spans in zip(batch["text"], batch["spans"], strict=True):
         encoded = encoder.encode(text)
         for span in spans:
+            if span["label"] not in labels:
+                raise InputError(f"a span's label, {span['label']!r}, is not one of {list(labels)}")
             pair = encoder.span_pair(encoded, Span(span["start"], span["end"]))
             rows["input_ids"].append(pair["input_ids"])
             rows["span_length"].append(pair["span_length"])

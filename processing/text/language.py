@@ -8,12 +8,12 @@ _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 # Frequent words that the two sides do not share.
 _ENGLISH = frozenset(
     """the and of that with for this these are it you they have has not be been were from but
-    will would what who which their our his her its she we at by is was said""".split()
+    will would what who which their our his her its she we at by is was said""".split()  # noqa: SIM905
 )
 _FOREIGN = frozenset(
     """el la los las una que por para del es y le les des une est et dans pour qui du sont der
     das und ist nicht ein eine mit sich auf dem il che di della sono não uma os het een niet
-    zijn de en och att är się nie jest bir ve yang dan""".split()
+    zijn de en och att är się nie jest bir ve yang dan""".split()  # noqa: SIM905
 )
 
 

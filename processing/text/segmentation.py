@@ -25,14 +25,16 @@ _WORD = regex.compile(
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _SURROGATE = regex.compile(r"\p{Cs}")
 _LINE_BREAK = regex.compile(r"\r\n|[\n\r\v\f\x85\u2028]")
-_STRAIGHT_QUOTES = str.maketrans("‘’‚‛“”„‟«»", "''''\"\"\"\"\"\"")
+_STRAIGHT_QUOTES = str.maketrans("‘’‚‛“”„‟«»", '\'\'\'\'""""""')
 
 _TERMINATORS = frozenset(".!?…。！？؟।")
 _CLOSERS = frozenset("\"')]")
+# Chinese and Japanese put no space after a sentence.
+_UNSPACED_END = regex.compile(r"(?<=[。！？][\p{Pe}\p{Pf}]{0,3})(?![。！？\p{Pe}\p{Pf}])")
 _ABBREVIATIONS = frozenset(
     """mr mrs ms dr prof sr jr st fr msgr rev gen gov sen sens rep reps lt col sgt capt maj adm
     pres supt hon mt ft vs etc inc corp co ltd dept no vol pp jan feb aug sept oct nov dec calif
-    fla""".split()
+    fla""".split()  # noqa: SIM905
 )
 
 
@@ -74,6 +76,7 @@ def split_sentences(text: str) -> Iterator[Sentence]:
             gap == "\n\n"
             or len(words) >= MAX_SENTENCE_WORDS
             or (gap and not words[-1].isalnum() and _ends_sentence(words, word))
+            or (not gap and _UNSPACED_END.match(text, start))
         ):
             yield sentence
             sentence, words = Sentence(), []

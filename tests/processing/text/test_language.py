@@ -1,0 +1,39 @@
+import pytest
+
+from propaganda_detection.processing.text.language import is_plainly_not_english
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Der Minister ist ein Lügner und das Volk glaubt ihm nicht.",
+        "El ministro es un mentiroso y la gente no le cree.",
+        "Le ministre est un menteur et les gens ne le croient pas.",
+        "Министр лжёт, и никто ему не верит.",
+        "部长在说谎，没有人相信他。",
+        "الوزير يكذب ولا أحد يصدقه",
+    ],
+    ids=["german", "spanish", "french", "russian", "chinese", "arabic"],
+)
+def test_another_language_is_noticed(text):
+    assert is_plainly_not_english(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "12:30 💩",
+        "Crooked mayor slams radical plan",
+        "The mayor flew from Los Angeles to Las Vegas and El Paso with his staff.",
+        "They shouted «лжец» at the minister, who was not amused.",
+    ],
+)
+def test_english_and_doubtful_text_pass(text):
+    assert not is_plainly_not_english(text)
+
+
+def test_a_long_text_with_no_english_function_word_is_noticed():
+    words = [f"{a}o{b}ka" for a in "bcdfghj" for b in "klmnprs"]
+    assert is_plainly_not_english(" ".join(words[:40]))
+    assert not is_plainly_not_english(" ".join(words[:39]))
