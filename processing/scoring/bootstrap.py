@@ -12,6 +12,7 @@ _RESAMPLES = 2000
 def resampled_f1(task: str, articles: Sequence[Article]) -> np.ndarray:
     """F1 on each resample. The draws are fixed, so two systems' results pair up."""
     counts = np.array([COUNTERS[task](*article) for article in articles], float)
+    counts = counts.reshape(-1, len(Counts._fields))
     random = np.random.default_rng(0)
     draws = (random.integers(len(counts), size=len(counts)) for _ in range(_RESAMPLES))
     return np.array([Counts(*counts[draw].sum(axis=0)).scores()["f1"] for draw in draws])

@@ -1,10 +1,12 @@
 """How far a span's score can be trusted. A span is right if it overlaps one of its technique."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from propaganda_detection.processing.spans import Span
+from propaganda_detection.processing.spans import Span, merge_overlapping
 
 ScoredArticle = tuple[Sequence[Span], Sequence[tuple[Span, float]]]  # Gold, predicted.
 _THRESHOLDS = (0.0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
@@ -19,19 +21,12 @@ def agree(one: Span, other: Span) -> bool:
 def threshold_table(articles: Sequence[ScoredArticle]) -> list[dict[str, float]]:
     """For each threshold that leaves any span: the share that is right, and of gold, found."""
     scores, is_right = _outcomes(articles)
-    best_for_gold = np.array(
-        [
-            max((value for span, value in predicted if agree(span, truth)), default=-1.0)
-            for gold, predicted in articles
-            for truth in gold
-        ]
-    )
     return [
         {
             "threshold": threshold,
             "spans": int(kept.sum()),
             "precision": float(is_right[kept].mean()),
-            "recall": float((best_for_gold >= threshold).sum() / max(len(best_for_gold), 1)),
+            "recall": _recall(articles, threshold),
         }
         for threshold in _THRESHOLDS
         if (kept := scores >= threshold).any()
@@ -47,10 +42,35 @@ def calibration_error(articles: Sequence[ScoredArticle]) -> float:
 
 
 def _outcomes(articles: Sequence[ScoredArticle]) -> tuple[np.ndarray, np.ndarray]:
-    rows = [
-        (value, any(agree(span, truth) for truth in gold))
+    scores = [value for _, predicted in articles for _, value in predicted]
+    is_right = [
+        right
         for gold, predicted in articles
-        for span, value in predicted
+        for right in _agree_with_any((span for span, _ in predicted), gold)
     ]
-    scores, is_right = np.array(rows, float).reshape(-1, 2).T
-    return scores, is_right
+    return np.array(scores, float), np.array(is_right, float)
+
+
+def _recall(articles: Sequence[ScoredArticle], threshold: float) -> float:
+    is_found = [
+        found
+        for gold, predicted in articles
+        for found in _agree_with_any(
+            gold, (span for span, value in predicted if value >= threshold)
+        )
+    ]
+    return sum(is_found) / max(len(is_found), 1)
+
+
+def _agree_with_any(spans: Iterable[Span], others: Iterable[Span]) -> list[bool]:
+    """`agree` of each span with any of the others, without trying every pair."""
+    groups: dict[str | None, list[Span]] = defaultdict(list)
+    for other in others:
+        groups[other.label].append(other)
+    merged = {label: merge_overlapping(group) for label, group in groups.items()}
+    answers = []
+    for span in spans:
+        stretches = merged.get(span.label, [])
+        nearest = bisect_right(stretches, span.start, key=lambda stretch: stretch.end)
+        answers.append(nearest < len(stretches) and stretches[nearest].start < span.end)
+    return answers
