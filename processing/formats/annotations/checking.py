@@ -168,9 +168,14 @@ class CorpusBuilder:
             raise _Unusable("its UTF-16 offsets cut a character in two")
         if not locator.holds(*bounds):
             raise _Unusable("its offsets are reversed, empty or outside the text")
-        if locator.cuts_word(*bounds) and not locator.cuts_word(start, end):
-            kind = "span kept, but it cuts a word: its offsets may not be in UTF-16 units"
-            self.report(kind, where, _described(claim))
+        if locator.cuts_word(*bounds):
+            # With no stored text, this is the only sign that the offsets miss.
+            cause = (
+                "the text may have changed since it was labelled"
+                if locator.cuts_word(start, end)
+                else "its offsets may not be in UTF-16 units"
+            )
+            self.report(f"span kept, but it cuts a word: {cause}", where, _described(claim))
         return bounds
 
 

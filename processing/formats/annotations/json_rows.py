@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -21,7 +22,7 @@ def read_text(path: Path, encoding: str) -> str:
     """The file with its line ends as they are, since offsets count them."""
     data = path.read_bytes()
     try:
-        return (gzip.decompress(data) if path.suffix == ".gz" else data).decode(encoding)
+        return (gzip.decompress(data) if path.suffix.lower() == ".gz" else data).decode(encoding)
     except UnicodeDecodeError as error:
         message = f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8"
         raise InputError(message) from None
@@ -32,6 +33,8 @@ def read_text(path: Path, encoding: str) -> str:
 def read_rows(path: Path, builder: CorpusBuilder) -> list[Row]:
     if path.suffix.lower() == ".zip":
         raise InputError(f"{path} is an archive; unpack it and give the folder")
+    if path.suffix.lower() in (".parquet", ".xlsx", ".xls"):
+        raise InputError(f"{path} is a table; give the annotations as JSON or JSON Lines")
     content = read_text(path, "utf-8-sig").rstrip()
     if not content:
         raise InputError(f"{path} is empty")
@@ -117,7 +120,7 @@ def _unknown_shape(rows: Sequence[Row], source: str) -> str:
 
 def _lines(path: Path, content: str, builder: CorpusBuilder) -> Iterator[tuple[str, Any]]:
     # Not `splitlines`: JSON strings may hold U+2028 and U+0085 unescaped.
-    for number, line in enumerate(content.split("\n"), start=1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", content), start=1):
         where = f"{path}, line {number}"
         # Files that were joined end to end have a BOM at each seam.
         if line := line.removeprefix("\ufeff").strip():

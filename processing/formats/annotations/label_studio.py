@@ -102,6 +102,8 @@ def _labelled_field(
     if pairs and (len(pairs) == 1 or evidence(pairs[0]) > evidence(pairs[1])):
         return pairs[0]
     where = tasks[0][0].where
+    if not keys - {"id"}:
+        raise InputError(f'{where}: "data" holds no text; export a project with a <Text> tag')
     if len(candidates) == 1:
         raise InputError(
             f"{where}: the spans label {sorted(targets)} and store no text that shows which of "

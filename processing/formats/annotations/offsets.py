@@ -1,6 +1,7 @@
 """Other ways to count characters, and finding a span again from its stored text."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from functools import cached_property
 
@@ -58,7 +59,7 @@ class Locator:
 
     def cuts_word(self, start: int, end: int) -> bool:
         pairs = (self.text[offset - 1 : offset + 1] for offset in (start, end) if offset)
-        return any(len(pair) == 2 and pair.isalnum() for pair in pairs)
+        return any(len(pair) == 2 and all(map(_joins_word, pair)) for pair in pairs)
 
     def find(self, start: int, end: int, stored: str) -> Bounds | None:
         """Where the stored text is, given offsets that miss it. None unless one place fits."""
@@ -80,6 +81,11 @@ class Locator:
             (start + bom, end + bom),
         ]
         return [reading for reading in readings if reading]
+
+
+def _joins_word(character: str) -> bool:
+    # Not the letters that have no case: Chinese, for one, does not show where a word ends.
+    return unicodedata.category(character) in ("Ll", "Lu", "Nd")
 
 
 def _words(text: str) -> list[str]:

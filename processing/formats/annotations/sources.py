@@ -73,6 +73,8 @@ def _read_files(path: Path, format: str | None, text_key: str | None) -> Corpus:
         files = _visible_files(path)
         endings = (*_JSON_ENDINGS, ".txt") if format == "semeval2021" else _JSON_ENDINGS
         exports = [f for f in files if f.parent == path and f.name.lower().endswith(endings)]
+        # `propaganda detect` leaves the record of a run beside its output.
+        exports = [file for file in exports if not file.name.endswith(".run.json")]
         standoff = any(file.suffix == ".ann" for file in files)
     else:
         files = [path]

@@ -117,3 +117,14 @@ def test_the_summary_counts_every_problem_and_shows_the_first():
 def test_nothing_usable_is_an_error_with_the_reasons():
     with pytest.raises(InputError, match=r"(?s)no usable labelled article.*outside the text"):
         read_corpus([Document("a", "liar", (Span(0, 9, "L"),))])
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "warned"),
+    [("a  liar", None, True), ("a  liar", "lia", False), ("部长说了谎话吗", None, False)],
+)
+def test_a_span_that_cuts_a_word_is_pointed_out_unless_its_text_is_stored(text, word, warned):
+    span = {"start": 3, "end": 6, "label": "L", "word": word}
+    corpus = read_corpus([{"text": text, "spans": [span]}])
+    assert corpus.documents[0].spans == (Span(3, 6, "L"),)
+    assert ("it cuts a word: the text may have changed" in corpus.summary()) == warned

@@ -23,10 +23,12 @@ LINES = [json.dumps(row | {"source": "wire"}, ensure_ascii=False) for row in ROW
         ("a.jsonl", "\n".join(LINES).encode()),
         ("a.json", "\r\n\r\n".join(LINES).encode("utf-8-sig")),
         ("a.jsonl", b"".join(f"{line}\n".encode("utf-8-sig") for line in LINES)),
+        ("a.jsonl", "\r".join(LINES).encode()),
         ("a.jsonl", json.dumps(ROWS, indent=2).encode()),
         ("a.jsonl.gz", gzip.compress("\n".join(LINES).encode(), mtime=0)),
+        ("A.JSONL.GZ", gzip.compress("\n".join(LINES).encode(), mtime=0)),
     ],
-    ids=["clean", "windows", "joined", "array", "gzip"],
+    ids=["clean", "windows", "joined", "cr", "array", "gzip", "capitals"],
 )
 def test_files_as_they_are_saved(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
@@ -48,6 +50,7 @@ def test_the_output_of_detect(tmp_path):
     span = '{"entity_group": "Name", "score": 0.9, "word": "liar", "start": 0, "end": 4}'
     row = f'{{"format_version": 1, "id": 1e5, "body": "liar", "spans": [{span}]}}'
     (tmp_path / "a.jsonl").write_text(f'{row}\n{{"id": 2, "error": "not text"}}')
+    (tmp_path / "a.jsonl.run.json").write_text('{"model": "base"}')
     corpus = read_corpus(tmp_path, text_key="body")
     assert corpus.documents == [Document("1e5", "liar", (Span(0, 4, "Name"),))]
     assert "model-labelled" in corpus.summary()
@@ -65,6 +68,7 @@ def test_the_output_of_detect(tmp_path):
         (b'{"text": "a", "label": ["positive"]}', "keys are 'text', 'label'"),
         (b'{"text": "a", "spans": [], "label": [[0, 1, "L"]]}', "as doccano and as jsonl"),
         (b'[{"text": "a", "annotation_id": 1, "label": [{"start": 0}]}]', "JSON-MIN"),
+        (b'[{"data": {"id": 1}, "annotations": [{"result": []}]}]', '"data" holds no text'),
         (b'{"id": 1, "spans": []}', "propaganda detect --keep text"),
         (b'{"format_version": 2, "text": "a", "spans": []}', "format_version 2.*upgrade"),
     ],
@@ -73,6 +77,13 @@ def test_a_file_that_cannot_be_read_names_the_cause(tmp_path, content, message):
     (tmp_path / "a.json").write_bytes(content)
     with pytest.raises(InputError, match=f"(?s)a.json.*{message}"):
         read_corpus(tmp_path / "a.json")
+
+
+@pytest.mark.parametrize(("name", "message"), [("a.parquet", "as JSON"), ("a.zip", "unpack it")])
+def test_a_binary_file_is_not_blamed_on_its_encoding(tmp_path, name, message):
+    (tmp_path / name).write_bytes(b"\xff")
+    with pytest.raises(InputError, match=message):
+        read_corpus(tmp_path / name)
 
 
 def test_the_format_settles_an_ambiguous_file(tmp_path):
