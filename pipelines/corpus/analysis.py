@@ -34,11 +34,10 @@ class LocalAnalyser:
     @property
     def provenance(self) -> Provenance:
         config, chosen = self._detect.model.config, self._options["techniques"]
-        labels = [label for _, label in sorted(config.id2label.items())]
         return Provenance(
             self._detect.fingerprint,
             self._options["threshold"] or 0.0,
-            [label for label in labels if not chosen or label in chosen],
+            [label for label in config.labels if not chosen or label in chosen],
             config.evaluation,
         )
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from propaganda_detection.pipelines.corpus.results import Provenance, Result
+from propaganda_detection.pipelines.corpus.results import FORMAT_VERSION, Provenance, Result
 from propaganda_detection.processing.formats.tables.articles import as_text
 
 TEXT = "text"
@@ -157,7 +157,8 @@ def _write_csv(
     columns: list[str],
     rows: Callable[[Result], list[list[Any]]],
 ) -> None:
-    header = ["id", *contents.kept_names({"id", *columns, "error"}), *columns, "error"]
+    own = [*columns, "error", "format_version"]
+    header = ["id", *contents.kept_names({"id", *own}), *own]
     # Excel takes a file for UTF-8 only if it has a byte-order mark.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
@@ -165,7 +166,7 @@ def _write_csv(
         for result in results:
             first = [_cell(value) for value in (result.article.id, *contents.kept(result))]
             for row in rows(result):
-                writer.writerow([*first, *map(_cell, row), _cell(result.error)])
+                writer.writerow([*first, *map(_cell, row), _cell(result.error), FORMAT_VERSION])
 
 
 def _cell(value: Any) -> str:

@@ -60,7 +60,7 @@ class Tally:
 def check_format_version(version: object, name: str) -> None:
     """Refuse what this release cannot read."""
     if version is None:
-        raise InputError(f"{name} was not written by `propaganda detect --output`")
+        raise InputError(f"{name} has no format_version, so it is not a stored run")
     if version != FORMAT_VERSION:
         raise InputError(
             f"{name} has format version {version}, but this release reads version "

@@ -86,7 +86,8 @@ def _records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     if suffix_of(path) == ".csv":
         raise InputError(f"{path} cannot be read back; that takes a JSON Lines or Parquet output")
     is_parquet = suffix_of(path) == ".parquet"
-    for place, record, *fault in read_records(path) if is_parquet else read_objects(path, "utf-8"):
+    rows = read_records(path) if is_parquet else read_objects(path, "utf-8", limit=None)
+    for place, record, *fault in rows:
         if any(fault):
             raise InputError(f"{place} is damaged, or is not a run's JSON Lines output")
         check_format_version(record.get("format_version"), place)

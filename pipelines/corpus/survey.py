@@ -23,10 +23,10 @@ class Survey:
 
 
 def survey_articles(articles: Iterable[Article]) -> Survey:
-    """Read everything once. Warn of bad rows and repeated ids, and raise if nothing is usable."""
+    """Read everything once. Warn of what looks wrong, and raise if nothing is usable."""
     import numpy as np
 
-    total, digest, first_error = Tally(), hashlib.sha256(), None
+    total, digest, first_error, blanks = Tally(), hashlib.sha256(), None, 0
     ids = array("q")  # Eight bytes an article, where a set of ten million ids takes a gigabyte.
     types: dict[str, set[type]] = defaultdict(set)
     for article in articles:
@@ -34,6 +34,7 @@ def survey_articles(articles: Iterable[Article]) -> Survey:
         digest.update(json.dumps([article.id, article.digest]).encode())
         ids.append(hash(article.id))
         first_error = first_error or article.error
+        blanks += not (article.error or article.text.strip())
         for name, value in article.columns.items():
             if value is not None:
                 is_huge = isinstance(value, int) and value.bit_length() > 63
@@ -46,6 +47,10 @@ def survey_articles(articles: Iterable[Article]) -> Survey:
             f"{total.bad_rows:,} of {total.articles:,} articles cannot be read; "
             f"the first: {first_error}",
             stacklevel=1,
+        )
+    if blanks and total.articles > 1:
+        warnings.warn(
+            f"the text is blank in {blanks:,} of {total.articles:,} articles", stacklevel=1
         )
     if repeats := len(ids) - len(np.unique(ids)):
         warnings.warn(

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any, Self
 
@@ -44,16 +44,20 @@ def read_run_record(path: Path) -> RunRecord | None:
     try:
         stored = json.loads(path.read_bytes())
         check_format_version(stored.get("format_version"), str(path))
-        tally = stored["tally"] and Tally(**stored["tally"])
-        return RunRecord(
-            stored["input"], Provenance(**stored["provenance"]), stored["output"], tally
-        )
+        tally = stored["tally"] and _with_known_fields(Tally, stored["tally"])
+        provenance = _with_known_fields(Provenance, stored["provenance"])
+        return RunRecord(stored["input"], provenance, stored["output"], tally)
     except FileNotFoundError:
         return None
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(f"{path} is damaged; delete it") from None
+
+
+def _with_known_fields(kind: Any, stored: dict[str, Any]) -> Any:
+    """A later release may add fields without a new format version."""
+    return kind(**{field.name: stored[field.name] for field in fields(kind)})
 
 
 class Workspace:
@@ -87,7 +91,8 @@ class Workspace:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._scratch.unlink(missing_ok=True)
+        for scratch in self.folder.glob("scratch*"):  # A killed writer may have left its own.
+            scratch.unlink()
         is_idle = not self.record.exists()
         if is_idle:
             self.forget()

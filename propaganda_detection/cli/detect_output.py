@@ -155,7 +155,7 @@ def _format(path: Path, chosen: str | None) -> str:
     if chosen is None and (suffix not in _FORMATS or suffix == ".json"):
         raise InputError(
             f"the name {path.name} does not tell the format; "
-            "end it in .jsonl, .parquet, .csv or .html, or add --format"
+            "end it in .jsonl, .parquet, .csv or .html, or add --format label-studio for .json"
         )
     misleads = suffix in (".gz", ".tsv", ".xlsx") or (suffix == ".parquet") != (chosen == "parquet")
     if chosen and (misleads or chosen not in _FORMATS.get(suffix, [chosen])):
@@ -179,7 +179,10 @@ def _write_report(
         }
         for result in results
     )
-    write_report(articles, path, group_by=group_by, evaluation=contents.provenance.evaluation)
+    run = contents.provenance
+    write_report(
+        articles, path, group_by=group_by, evaluation=run.evaluation, threshold=run.threshold
+    )
 
 
 def _count(number: int, noun: str) -> str:

@@ -2,12 +2,12 @@
 
 import shutil
 import sys
-import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
+from time import monotonic
 
 from propaganda_detection.cli.terminal import one_line
 from propaganda_detection.pipelines.corpus.results import Tally
@@ -27,7 +27,7 @@ class Progress:
 
     def saved(self, done: Tally, total: Tally) -> None:
         """Show how far the run is. The rate leaves out what an earlier attempt did."""
-        now = time.monotonic()
+        now = monotonic()
         line = f"{done.articles:,} of {total.articles:,} articles"
         if self.done is None:
             self._started, self._words_at_start = now, done.words

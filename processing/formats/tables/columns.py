@@ -126,7 +126,8 @@ def _position(name: str, header: Sequence[str], source: str) -> int:
         i for i, found in enumerate(header) if plain_name(found) == plain_name(name)
     ]
     if not matches:
-        raise InputError(f"{source} has no column {name!r}; it has {_list(header)}")
+        hint = "; repeat --keep for each column" if "," in name else ""
+        raise InputError(f"{source} has no column {name!r}; it has {_list(header)}{hint}")
     if len(matches) > 1:
         raise InputError(f"{source} has {len(matches)} columns named {name!r}; rename all but one")
     return matches[0]

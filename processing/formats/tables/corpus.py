@@ -32,6 +32,13 @@ _TABLES = {
     ".parquet": read_parquet,
     ".xlsx": read_workbook,
 }
+# Some of these are text inside, and their markup would pass for an article.
+_SAVE_AS = {
+    **dict.fromkeys((".doc", ".docx", ".odt", ".pages", ".pdf", ".rtf"), "plain text (.txt)"),
+    **dict.fromkeys((".numbers", ".ods", ".xls", ".xlsb", ".xlsm"), ".xlsx or .csv"),
+    **dict.fromkeys((".mht", ".mhtml", ".webarchive"), '"HTML only"'),
+}
+_ARCHIVES = (".7z", ".bz2", ".tar", ".tgz", ".xz", ".zip", ".zst")
 _FOLDER_COLUMN = "folder"
 
 
@@ -65,6 +72,9 @@ class Corpus:
                 self._files += _files_in(path, set(map(_absolute, ignored)))
                 roots.append(_absolute(path))
                 continue
+            if path in self._piped:
+                raise InputError(f"{name} is named twice, but can be read only once")
+            _refuse_other_formats(path)
             if name == STANDARD_INPUT:
                 self._piped[path] = read_text(sys.stdin.buffer, "standard input", encoding)
             elif not path.is_file():
@@ -114,6 +124,13 @@ class Corpus:
                 f"there is no column {names[0]!r}, because no input is a table; "
                 f"a table's name ends in {', '.join(_TABLES)}"
             )
+
+
+def _refuse_other_formats(path: Path) -> None:
+    if (suffix := suffix_of(path)) in _SAVE_AS:
+        raise InputError(f"{path}: {suffix} files cannot be read; save it as {_SAVE_AS[suffix]}")
+    if suffix in _ARCHIVES:
+        raise InputError(f"{path} is an archive; unpack it first")
 
 
 def _files_in(folder: Path, ignored: set[Path]) -> list[Path]:

@@ -16,17 +16,15 @@ from propaganda_detection.processing.formats.tables.columns import (
     plain_name,
 )
 from propaganda_detection.processing.formats.tables.files import (
+    MAX_ROW_CHARACTERS,
     SURROGATES,
     not_in_encoding,
     read_lines,
 )
-from propaganda_detection.processing.text.limits import MAX_CHARACTERS
 
 _DELIMITERS = ",;\t|"
 # A table of one column has no delimiter, and Excel then leaves commas or semicolons unquoted.
 _NO_DELIMITER = "\udfff"
-# Above the limit for a text, so that a cell that is too long is still one bad row, with its id.
-_CELL_CHARACTERS = 10 * MAX_CHARACTERS
 _HEAD_CHARACTERS = 1_000_000
 
 
@@ -39,7 +37,7 @@ class _Record:
 
 def read_delimited(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
     """The rows below the header, whichever delimiter the header uses."""
-    csv.field_size_limit(max(csv.field_size_limit(), _CELL_CHARACTERS))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
     delimiter, header = _find_header(path, columns, encoding)
     layout, width = columns.locate(header.cells, str(path)), len(header.cells)
     names = list(map(plain_name, header.cells))

@@ -10,11 +10,14 @@ from pathlib import Path
 from typing import IO, cast
 
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.web_page import MAX_PAGE_BYTES, extract_article
 from propaganda_detection.processing.text.limits import MAX_CHARACTERS
 
 WEB_PAGES = (".html", ".htm")
 BYTE_ORDER_MARK = "\ufeff"
 SURROGATES = re.compile("[\ud800-\udfff]")
+# Above the limit for a text, so that a text that is too long is still one bad row, with its id.
+MAX_ROW_CHARACTERS = 10 * MAX_CHARACTERS
 _MAX_BYTES = 4 * (MAX_CHARACTERS + 1)  # No encoding needs more for a text and its byte-order mark.
 
 
@@ -33,39 +36,43 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         raise InputError(f"{path} is not a whole gzip file: {error}") from None
 
 
-def read_lines(path: Path, encoding: str) -> Iterator[str]:
+def read_lines(path: Path, encoding: str, limit: int | None = MAX_ROW_CHARACTERS) -> Iterator[str]:
     """Lines with their ends as written. Bytes that do not decode become `SURROGATES`."""
     with open_bytes(path) as stream:
         try:
-            with io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="") as lines:
-                yield lines.readline().removeprefix(BYTE_ORDER_MARK)
-                yield from lines
+            with io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="") as file:
+                for number, line in enumerate(iter(lambda: file.readline(limit or -1), ""), 1):
+                    if len(line) == limit:
+                        raise InputError(
+                            f"{path}, line {number} reaches the limit of {limit:,} characters; "
+                            "a table has one article to a row"
+                        )
+                    yield line.removeprefix(BYTE_ORDER_MARK) if number == 1 else line
         except UnicodeError:
             raise InputError(f"{path} {not_in_encoding(encoding)}") from None
 
 
 def read_text(stream: IO[bytes], name: str, encoding: str) -> str:
     """One article, without its byte-order mark and with its line ends as written."""
-    data = _read_within_limit(stream, name)
+    data = stream.read(_MAX_BYTES + 1)
+    if len(data) > _MAX_BYTES:
+        raise InputError(f"{name} is over the limit of {MAX_CHARACTERS:,} characters; split it")
     try:
-        text = data.decode(encoding).removeprefix(BYTE_ORDER_MARK)
+        text = data.decode(encoding)
     except UnicodeError:
-        text = None
-    if "\0" in (text if text is not None else data.decode("latin-1")):
-        raise InputError(
-            f"{name} is a binary file, not {encoding} text; save it as plain text, "
-            "or name its encoding, such as --encoding utf-16"
-        )
-    if text is None:
-        raise InputError(f"{name} {not_in_encoding(encoding)}")
-    return text
+        raise InputError(f"{name} {not_in_encoding(encoding)}") from None
+    if "\0" in text:
+        raise InputError(f"{name} has a NUL character, so it {not_in_encoding(encoding)}")
+    return text.removeprefix(BYTE_ORDER_MARK)
 
 
 def read_web_page(stream: IO[bytes], name: str) -> str:
     """The article in a saved page."""
-    from propaganda_detection.processing.formats.web_page import extract_article
-
-    data = _read_within_limit(stream, name)
+    data = stream.read(MAX_PAGE_BYTES + 1)
+    if len(data) > MAX_PAGE_BYTES:
+        raise InputError(
+            f'{name} is over the limit of {MAX_PAGE_BYTES:,} bytes; save it as "HTML only"'
+        )
     try:
         return extract_article(data)
     except InputError as error:
@@ -75,10 +82,3 @@ def read_web_page(stream: IO[bytes], name: str) -> str:
 def not_in_encoding(encoding: str) -> str:
     """The end of a sentence about bytes that do not decode."""
     return f"is not {encoding} text; name its encoding, such as --encoding cp1252 or utf-16"
-
-
-def _read_within_limit(stream: IO[bytes], name: str) -> bytes:
-    data = stream.read(_MAX_BYTES + 1)
-    if len(data) > _MAX_BYTES:
-        raise InputError(f"{name} is over the limit of {MAX_CHARACTERS:,} characters; split it")
-    return data

@@ -9,6 +9,7 @@ from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.tables.columns import Columns, Row, plain_name
 from propaganda_detection.processing.formats.tables.files import (
     BYTE_ORDER_MARK,
+    MAX_ROW_CHARACTERS,
     SURROGATES,
     not_in_encoding,
     read_lines,
@@ -39,9 +40,12 @@ def read_json_lines(path: Path, columns: Columns, encoding: str) -> Iterator[Row
         yield layout.row(place, cells, fault)
 
 
-def read_objects(path: Path, encoding: str) -> Iterator[tuple[str, dict[str, Any], str | None]]:
+def read_objects(
+    path: Path, encoding: str, limit: int | None = MAX_ROW_CHARACTERS
+) -> Iterator[tuple[str, dict[str, Any], str | None]]:
     """Each line's place, its object, and what is wrong with it."""
-    for number, line in enumerate(read_lines(path, encoding), 1):
+    for number, line in enumerate(read_lines(path, encoding, limit), 1):
+        # Files that were joined have a byte-order mark at each seam.
         if not (line := line.removeprefix(BYTE_ORDER_MARK)).strip():
             continue
         record, fault = {}, None

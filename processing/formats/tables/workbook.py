@@ -25,7 +25,8 @@ def read_workbook(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
         import openpyxl
     except ImportError:
         raise InputError(
-            f"reading {path} needs an extra: pip install 'propaganda-detection[xlsx]'"
+            f"reading {path} needs the xlsx extra; "
+            'in the project\'s folder, run: pip install ".[xlsx]"'
         ) from None
     with open_bytes(path) as stream:
         try:
@@ -39,6 +40,8 @@ def read_workbook(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
 
 
 def _read_sheets(sheets: list[Any], path: Path, columns: Columns) -> Iterator[Row]:
+    from openpyxl.cell.cell import ERROR_CODES
+
     tables, guesses = [], []
     for sheet in sheets:
         if sheet.sheet_state != "visible":
@@ -59,8 +62,10 @@ def _read_sheets(sheets: list[Any], path: Path, columns: Columns) -> Iterator[Ro
     layout = columns.locate(header, str(path))
     for number, cells in body:
         cells += [""] * (len(header) - len(cells))
-        cells[layout.text] = str(cells[layout.text])
-        yield layout.row(f"{path}, row {number}", cells)
+        text = cells[layout.text] = str(cells[layout.text])
+        # Excel takes a text that starts with - or = for a formula, and keeps only its error.
+        fault = f"has Excel's error {text} in place of a text" if text in ERROR_CODES else None
+        yield layout.row(f"{path}, row {number}", cells, fault)
 
 
 def _rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:

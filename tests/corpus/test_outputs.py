@@ -1,0 +1,198 @@
+"""What `--output` writes."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+from propaganda_detection.processing.formats.annotations import read_corpus
+from propaganda_detection.processing.spans import Document, Span
+from tests.corpus.command import TEXTS, files, read_csv, read_lines, write_csv, write_news
+from tests.corpus.fake_detector import FakeDetector, spans_of
+
+BAD_ROW = "id,text\n1,liar\n2,one, two\n3,evil\n"
+
+
+def page_data(path, name):
+    page = Path(path).read_text(encoding="utf-8")
+    return json.loads(re.search(f'id="data-{name}">(.*?)</script>', page, re.DOTALL)[1])
+
+
+def test_json_lines_have_every_article_in_order(detect):
+    write_news()
+    outcome = detect("news.csv --output out.jsonl --keep outlet")
+    assert read_lines("out.jsonl") == [
+        {
+            "id": id,
+            "outlet": outlet,
+            "spans": spans_of(text),
+            "text_sha256": hashlib.sha256(text.encode()).hexdigest(),
+            "format_version": 1,
+        }
+        for (id, text), outlet in zip(TEXTS.items(), ["Post", "Herald", "Post"], strict=True)
+    ]
+    assert outcome.out == ""
+    assert outcome.err.endswith("wrote out.jsonl: 3 articles, 4 spans\n")
+    assert files() == ["news.csv", "out.jsonl", "out.jsonl.run.json"]
+
+
+def test_parquet_has_the_rows_of_json_lines(detect):
+    write_news()
+    for name in ("out.jsonl", "out.parquet"):
+        detect(f"news.csv --output {name} --keep outlet --keep text")
+    expected = [row | {"error": None} for row in read_lines("out.jsonl")]
+    assert pq.read_table("out.parquet").to_pylist() == expected
+
+
+def test_parquet_gives_each_kept_column_one_type(detect):
+    rows = [{"text": "a", "n": 1, "x": 1, "any": 1}, {"text": "b", "x": 0.5, "any": ["é"]}]
+    Path("in.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    detect("in.jsonl --output out.parquet --keep n --keep x --keep any")
+    table = pq.read_table("out.parquet", columns=["n", "x", "any"])
+    assert table.to_pydict() == {"n": [1, None], "x": [1.0, 0.5], "any": ["1", '["é"]']}
+
+
+def test_a_csv_of_spans_keeps_an_article_that_has_none(detect):
+    write_news()
+    detect("news.csv --output out.csv")
+    rows = read_csv("out.csv")
+    assert ",".join(rows[0]) == "id,technique,score,start,end,word,rule,error,format_version"
+    assert list(rows[0].values()) == [
+        *("007", "Name_Calling,Labeling", "0.9", "8", "12", "liar", "", "", "1")
+    ]
+    assert [(row["id"], row["word"]) for row in rows[1:]] == [
+        *(("007", "evil"), ("1e5", ""), ("c", "really"), ("c", "liar"))
+    ]
+
+
+def test_counts_have_a_column_per_technique_and_no_zeros_for_a_bad_row(detect):
+    Path("in.csv").write_text(BAD_ROW)
+    detect("in.csv --output out.csv --format counts", status=3)
+    names = ["words", "spans", "Doubt", "Loaded_Language", "Name_Calling,Labeling"]
+    assert [[row[name] for name in names] for row in read_csv("out.csv")] == [
+        list("11001"),
+        [""] * 5,
+        list("11010"),
+    ]
+
+
+@pytest.mark.parametrize("format", ["spans", "counts"])
+def test_no_cell_is_a_formula(detect, format):
+    cells = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1"]
+    write_csv("in.csv", [["id", "=note", "text"], *([cell] * 3 for cell in cells)])
+    detect(f"in.csv --output out.csv --format {format} --keep =note --keep text")
+    written = [[row["id"], row["'=note"], row["text"]] for row in read_csv("out.csv")]
+    assert written == [[f"'{cell}"] * 3 for cell in cells]
+
+
+def test_a_kept_column_never_hides_one_of_the_format(detect):
+    Path("in.csv").write_text("text,spans,error\nliar,mine,none\n")
+    detect("in.csv --output out.jsonl --keep spans --keep error")
+    (row,) = read_lines("out.jsonl")
+    assert (row["input_spans"], row["input_error"]) == ("mine", "none")
+    assert row["spans"] == spans_of("liar") and "error" not in row
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["out.json --format label-studio", "out.jsonl --format doccano", "out.jsonl --keep text"],
+)
+def test_predictions_read_back_as_annotations(detect, options):
+    write_news()
+    detect(f"news.csv --output {options}")
+    assert read_corpus(options.split()[0]).documents == [
+        Document(id, t, tuple(Span(s["start"], s["end"], s["entity_group"]) for s in spans_of(t)))
+        for id, t in TEXTS.items()
+    ]
+
+
+def test_a_bad_row_is_recorded_and_the_run_goes_on(detect):
+    Path("in.csv").write_text(BAD_ROW)
+    outcome = detect("in.csv --output out.jsonl", status=3)
+    rows = read_lines("out.jsonl")
+    assert [len(row["spans"]) for row in rows] == [1, 0, 1]
+    assert rows[1]["error"].startswith("in.csv, line 3 has 3 cells")
+    assert "3 articles, 2 spans; 1 bad row, recorded with the cause" in outcome.err
+
+
+def test_an_export_names_the_bad_row_that_it_leaves_out(detect):
+    Path("in.csv").write_text(BAD_ROW)
+    outcome = detect("in.csv --output out.jsonl --format doccano", status=3)
+    assert [row["id"] for row in read_lines("out.jsonl")] == ["1", "3"]
+    assert "bad row: in.csv, line 3" in outcome.err and "1 bad row, left out" in outcome.err
+
+
+def test_a_text_that_breaks_the_model_is_one_bad_row(detect):
+    write_news()
+    detect.detector = FakeDetector(before=lambda text: 1 / (text != TEXTS["1e5"]))
+    detect("news.csv --output out.jsonl", status=3)
+    rows = read_lines("out.jsonl")
+    assert [len(row["spans"]) for row in rows] == [2, 0, 2]
+    assert "the model failed on article '1e5': ZeroDivisionError" in rows[1]["error"]
+
+
+def test_repeated_ids_get_a_warning(detect):
+    Path("in.csv").write_text("id,text\n1,a\n1,b\n")
+    assert "the ids of 1 of 2 articles repeat" in detect("in.csv --output out.jsonl").err
+    assert len(read_lines("out.jsonl")) == 2
+
+
+def test_blank_texts_get_a_warning(detect):
+    Path("in.csv").write_text("id,text\n1,\n2,liar\n")
+    assert "blank in 1 of 2 articles" in detect("in.csv --output out.jsonl").err
+    assert [len(row["spans"]) for row in read_lines("out.jsonl")] == [0, 1]
+
+
+def test_a_report_compares_groups(detect):
+    write_news()
+    detect("news.csv --output report.html --group-by Outlet --threshold 0.5")
+    groups = page_data("report.html", "summary")["groups"]
+    assert {group["name"]: group["articles"] for group in groups} == {"Post": 2, "Herald": 1}
+    assert page_data("report.html", "threshold") == 0.5
+    assert files() == ["news.csv", "report.html"]
+
+
+def test_an_output_inside_the_folder_is_not_an_article(detect):
+    Path("a.txt").write_text("liar")
+    for _ in range(2):
+        assert "1 article, 1 span" in detect(". --output report.html --overwrite").err
+
+
+@pytest.mark.parametrize("stored", ["run.jsonl", "run.parquet"])
+@pytest.mark.parametrize(
+    "options", ["a.html --group-by outlet", "a.csv --format counts --threshold 0.5", "a.jsonl"]
+)
+def test_an_earlier_run_gives_the_same_file_without_the_model(detect, stored, options):
+    write_news()
+    detect(f"news.csv --output {stored}")
+    detect(f"news.csv --output {options}")
+    output = Path(options.split()[0])
+    direct, detect.loads = output.read_bytes(), 0
+    detect(f"news.csv --spans {stored} --overwrite --output {options}")
+    assert (output.read_bytes(), detect.loads) == (direct, 0)
+
+
+def test_a_run_that_kept_its_texts_needs_no_other_input(detect):
+    write_news()
+    detect("news.csv --output run.jsonl --keep text --keep outlet")
+    detect("--spans run.jsonl --output report.html --group-by outlet")
+    assert [body["text"] for body in page_data("report.html", "texts")] == list(TEXTS.values())
+
+
+def test_an_earlier_run_must_fit(detect):
+    write_news()
+    detect("news.csv --output run.jsonl --threshold 0.5")
+    Path("other.csv").write_text("text\nliar\n")
+    for line, cause in {
+        "other.csv --spans run.jsonl": "is not the one analysed in run.jsonl, line 1",
+        "news.csv other.csv --spans run.jsonl": "more than the 3 articles",
+        "news.csv --spans run.jsonl --threshold 0.1": "only the spans above --threshold 0.5",
+        "news.csv --spans run.jsonl --technique Fear": "unknown technique 'Fear'",
+        "news.csv --spans other.csv": "JSON Lines or Parquet",
+        "run.jsonl": "give the articles as the input, and this file as --spans",
+    }.items():
+        assert cause in detect.refusal(f"{line} --output report.html")
+    assert files() == ["news.csv", "other.csv", "run.jsonl", "run.jsonl.run.json"]

@@ -1,0 +1,174 @@
+"""Runs that are cut short, and outputs that must not be lost."""
+
+import errno
+import json
+import os
+import resource
+import signal
+from pathlib import Path
+
+import pytest
+
+from propaganda_detection.pipelines.corpus.workspace import Workspace
+from tests.corpus.command import files, in_process_of_its_own, read_lines, write_csv
+from tests.corpus.fake_detector import FakeDetector, spans_of
+
+TEXTS = [f"liar {number}" for number in range(1200)]
+RUN = "in.csv --output out.jsonl"
+FINISHED = ["in.csv", "out.jsonl", "out.jsonl.run.json"]
+JOURNAL = Path("out.jsonl.partial/results.jsonl")
+
+
+@pytest.fixture(autouse=True)
+def _input(detect):
+    write_csv("in.csv", [("id", "text"), *enumerate(TEXTS)])
+
+
+def interrupt(detect, line=RUN):
+    def press_control_c(text):
+        if text == TEXTS[600]:
+            raise KeyboardInterrupt
+
+    detect.detector = FakeDetector(before=press_control_c)
+    detect(line, status=130)
+    detect.detector = FakeDetector()
+
+
+def assert_every_article_once():
+    rows = [(row["id"], row["spans"]) for row in read_lines("out.jsonl")]
+    assert rows == [(str(number), spans_of(text)) for number, text in enumerate(TEXTS)]
+    assert files() == FINISHED
+
+
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGKILL", -signal.SIGKILL)])
+def test_a_run_resumes_after_a_signal(detect, name, status):
+    process = in_process_of_its_own(RUN, FAKE_SIGNAL=name, FAKE_SIGNAL_AT=TEXTS[600])
+    assert (process.returncode, files()) == (status, ["in.csv", "out.jsonl.partial"])
+    if name == "SIGINT":
+        assert "512 articles saved; repeat the command with --resume" in process.stderr
+    assert "resuming after 512 of 1,200 articles" in detect(f"{RUN} --resume").err
+    assert detect.detector.read == TEXTS[512:]
+    assert_every_article_once()
+
+
+def test_a_run_resumes_after_a_write_fails_in_mid_line(detect):
+    def fill_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    process = in_process_of_its_own(RUN, before=fill_disk)
+    assert process.returncode == 1
+    assert "saved; repeat the command with --resume" in process.stderr
+    assert "Traceback" not in process.stderr
+    assert not JOURNAL.read_bytes().endswith(b"\n")
+    detect(f"{RUN} --resume")
+    assert 0 < len(detect.detector.read) < 1200 - 512
+    assert_every_article_once()
+
+
+@pytest.mark.parametrize("failing", range(6))
+def test_a_run_resumes_whichever_write_finds_the_disk_full(detect, monkeypatch, failing):
+    calls = iter(range(100))  # The run's record, three batches, the output and its record.
+
+    def fsync(descriptor):
+        if next(calls) == failing:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    assert "No space left on device" in detect(RUN, status=1).err
+    detect(f"{RUN} --resume")
+    assert detect.detector.read == TEXTS
+    assert_every_article_once()
+
+
+@pytest.mark.parametrize("tail", [b'{"id": "512", "sp', b"\0" * 50 + b"\n", b"{}\n"])
+def test_what_a_crash_leaves_behind_is_dropped(detect, tail):
+    interrupt(detect)
+    JOURNAL.write_bytes(JOURNAL.read_bytes() + tail)
+    JOURNAL.with_name("scratch.123.partial").write_text("half a report")
+    detect(f"{RUN} --resume")
+    assert_every_article_once()
+
+
+@pytest.mark.parametrize(
+    "output", ["out.parquet", "out.csv", "out.html", "out.json --format label-studio"]
+)
+def test_a_resumed_output_equals_an_uninterrupted_one(detect, output):
+    interrupt(detect, f"in.csv --output {output}")
+    detect(f"in.csv --output {output} --resume")
+    detect(f"in.csv --output whole-{output}")
+    name = output.split()[0]
+    assert Path(name).read_bytes() == Path(f"whole-{name}").read_bytes()
+
+
+def test_another_run_is_refused_and_the_saved_one_stays(detect):
+    interrupt(detect)
+    write_csv("other.csv", [("id", "text"), *enumerate([*TEXTS[:-1], "changed"])])
+    assert "other articles" in detect.refusal("other.csv --output out.jsonl --resume")
+    assert "--threshold 0.0" in detect.refusal(f"{RUN} --resume --threshold 0.5")
+    assert "the techniques" in detect.refusal(f"{RUN} --resume --technique Doubt")
+    assert "holds an unfinished run" in detect.refusal(RUN)
+    detect.detector = FakeDetector("other")
+    assert "another model" in detect.refusal(f"{RUN} --resume")
+    assert len(read_lines(JOURNAL)) == 512
+
+
+def test_overwrite_starts_again(detect):
+    interrupt(detect)
+    detect(f"{RUN} --overwrite")
+    assert detect.detector.read == TEXTS
+    assert_every_article_once()
+
+
+def test_resume_starts_a_new_run_and_leaves_a_finished_one_alone(detect):
+    detect(f"{RUN} --resume")
+    assert "already finished out.jsonl: 1,200 articles" in detect(f"{RUN} --resume").err
+    assert detect.detector.read == TEXTS
+    assert_every_article_once()
+
+
+@pytest.mark.parametrize("option", ["", "--resume"])
+def test_an_existing_output_is_not_replaced_unasked(detect, option):
+    Path("out.jsonl").write_text("mine")
+    assert "already exists" in detect.refusal(f"{RUN} {option}")
+    assert (Path("out.jsonl").read_text(), detect.loads, files()) == ("mine", 0, FINISHED[:2])
+
+
+def test_an_old_output_lasts_until_the_new_one_is_whole(detect):
+    Path("out.jsonl").write_text("mine")
+    interrupt(detect, f"{RUN} --overwrite")
+    assert Path("out.jsonl").read_text() == "mine"
+    detect(f"{RUN} --resume")
+    assert_every_article_once()
+
+
+def test_an_output_that_appears_during_the_run_stays(detect):
+    detect.detector = FakeDetector(
+        before=lambda text: text == TEXTS[0] and Path("out.jsonl").touch()
+    )
+    assert "appeared during the run" in detect(RUN, status=1).err
+    assert Path("out.jsonl").read_text() == ""
+    detect(f"{RUN} --resume --overwrite")
+    assert detect.detector.read == TEXTS
+    assert_every_article_once()
+
+
+def test_two_commands_cannot_write_one_output(detect):
+    with Workspace(Path("out.jsonl")):
+        process = in_process_of_its_own(RUN)
+    assert (process.returncode, process.stderr) == (
+        1,
+        "propaganda: another command is writing out.jsonl\n",
+    )
+
+
+def test_a_model_that_fails_on_everything_stops_the_run(detect):
+    detect.detector = FakeDetector(before=lambda text: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        detect(RUN)
+    assert JOURNAL.read_bytes() == b""
+
+
+def test_a_damaged_record_is_named(detect):
+    interrupt(detect)
+    JOURNAL.with_name("run.json").write_text(json.dumps({"format_version": 1}))
+    assert "run.json is damaged" in detect.refusal(f"{RUN} --resume")
