@@ -85,10 +85,13 @@ class EarlierRun:
 def _records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     if suffix_of(path) == ".csv":
         raise InputError(f"{path} cannot be read back; that takes a JSON Lines or Parquet output")
-    is_parquet = suffix_of(path) == ".parquet"
-    rows = read_records(path) if is_parquet else read_objects(path, "utf-8", limit=None)
-    for place, record, *fault in rows:
-        if any(fault):
+    rows: Iterator[tuple[str, dict[str, Any], str | None]]
+    if suffix_of(path) == ".parquet":
+        rows = ((place, record, None) for place, record in read_records(path))
+    else:
+        rows = read_objects(path, "utf-8", limit=None)
+    for place, record, fault in rows:
+        if fault:
             raise InputError(f"{place} is damaged, or is not a run's JSON Lines output")
         check_format_version(record.get("format_version"), place)
         yield place, record

@@ -49,8 +49,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--encoding", type=_encoding, default="utf-8", help="such as cp1252 or utf-16 (utf-8)"
     )
-    group.add_argument("--text-column", metavar="COLUMN", help="(text, body, content, ...)")
-    group.add_argument("--id-column", metavar="COLUMN", help="(id, article_id, ..., or a number)")
+    group.add_argument(
+        "--text-column", metavar="COLUMN", help="holds the article (text, body, ...)"
+    )
+    group.add_argument("--id-column", metavar="COLUMN", help="names it (id, ..., or its number)")
     detect_output.add_arguments(parser)
     add_model_arguments(parser)
 

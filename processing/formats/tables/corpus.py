@@ -137,7 +137,8 @@ def _files_in(folder: Path, ignored: set[Path]) -> list[Path]:
     def fail(error: OSError) -> None:
         raise error
 
-    files, skipped = [], []
+    files: list[Path] = []
+    skipped: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=fail):
         # A browser saves a page's frames and advertisements in a folder beside it.
         beside = {f"{Path(n).stem}_files" for n in names if suffix_of(Path(n)) in WEB_PAGES}

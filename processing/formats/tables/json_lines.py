@@ -48,7 +48,8 @@ def read_objects(
         # Files that were joined have a byte-order mark at each seam.
         if not (line := line.removeprefix(BYTE_ORDER_MARK)).strip():
             continue
-        record, fault = {}, None
+        record: dict[str, Any] = {}
+        fault: str | None = None
         try:
             value = json.loads(line, parse_float=_WrittenNumber, strict=False)
         except (ValueError, RecursionError) as error:
