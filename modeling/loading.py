@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from json import JSONDecodeError
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -113,7 +114,10 @@ def load_tokenizer(name: str, **options: Any) -> Any:
     """The tokenizer of a folder or a Hub repository."""
 
     def load(name: str, **options: Any) -> Any:
-        tokenizer = AutoTokenizer.from_pretrained(name, **options)
+        try:
+            tokenizer = AutoTokenizer.from_pretrained(name, **options)
+        except JSONDecodeError as error:
+            raise InputError(f"the tokenizer of {name} is truncated or damaged: {error}") from None
         # Without its files, a RoBERTa tokenizer loads as its five special tokens.
         if len(tokenizer) <= len(tokenizer.all_special_tokens):
             raise OSError(f"{name} has no tokenizer files")

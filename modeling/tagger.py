@@ -36,6 +36,7 @@ class RobertaCrfForTokenClassification(Member):
     def _init_weights(self, module: nn.Module) -> None:
         super()._init_weights(module)
         if isinstance(module, CRF):
+            module.float()  # The rule above covers only weights that a checkpoint holds.
             transitions = torch.zeros(len(TAGS), len(TAGS))
             transitions[OUTSIDE, INSIDE] = _OUTSIDE_TO_INSIDE_PENALTY
             initialization.copy_(module.transitions, transitions)

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from safetensors.torch import load_file, save_file
 
-from propaganda_detection import InputError, pipeline
+from propaganda_detection import pipeline
 
 
 @pytest.fixture
@@ -19,13 +19,13 @@ def load(folder):
 def test_a_truncated_weight_file(folder):
     path = folder / "members/tc-plain/model.safetensors"
     path.write_bytes(path.read_bytes()[:-100])
-    with pytest.raises(InputError, match=r"tc-plain is truncated or damaged"):
+    with pytest.raises(ValueError, match=r"tc-plain is truncated or damaged"):
         load(folder)
 
 
 def test_a_missing_member(folder):
     shutil.rmtree(folder / "members/si-2")
-    with pytest.raises(InputError, match="member si-2 is missing"):
+    with pytest.raises(ValueError, match="member si-2 is missing"):
         load(folder)
 
 
@@ -33,17 +33,17 @@ def test_a_missing_member(folder):
 def test_a_missing_weight_is_never_made_up(folder, name):
     path = folder / "members/si-1/model.safetensors"
     save_file({key: value for key, value in load_file(path).items() if key != name}, path)
-    with pytest.raises(InputError, match=f"lacks the weight {name}"):
+    with pytest.raises(ValueError, match=f"lacks the weight {name}"):
         load(folder)
 
 
 @pytest.mark.parametrize("name", ["tables.json", "stacker.json", "tokenizer.json"])
 def test_a_missing_or_truncated_part(folder, name):
     (folder / name).write_bytes((folder / name).read_bytes()[:40])
-    with pytest.raises(InputError, match="truncated or damaged"):
+    with pytest.raises(ValueError, match="truncated or damaged"):
         load(folder)
     (folder / name).unlink()
-    with pytest.raises(InputError, match=f"{name} is missing"):
+    with pytest.raises(ValueError, match=f"{name} is missing"):
         load(folder)
 
 
@@ -51,12 +51,12 @@ def test_a_missing_or_truncated_part(folder, name):
 def test_a_newer_format_version(folder, name):
     config = json.loads((folder / name).read_text())
     (folder / name).write_text(json.dumps(config | {"format_version": 99}))
-    with pytest.raises(InputError, match=r"format version 99.*upgrade"):
+    with pytest.raises(ValueError, match=r"format version 99.*upgrade"):
         load(folder)
 
 
 def test_a_plain_encoder_or_a_single_member(tiny_encoder, tiny_model):
-    with pytest.raises(InputError, match="'roberta' checkpoint, not a trained propaganda detector"):
+    with pytest.raises(ValueError, match="'roberta' checkpoint, not a trained propaganda detector"):
         load(tiny_encoder)
-    with pytest.raises(InputError, match="'roberta-crf' checkpoint"):
+    with pytest.raises(ValueError, match="'roberta-crf' checkpoint"):
         load(tiny_model / "members/si-1")

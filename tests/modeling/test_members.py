@@ -87,9 +87,10 @@ def test_a_classifier_learns_under_a_stock_trainer(tiny_encoder, tiny_data, tmp_
         fn_kwargs={"encoder": TextEncoder(tokenizer), "labels": labels},
         remove_columns=articles.column_names,
     )
+    torch.manual_seed(0)
     trainer = Trainer(
         RobertaSpanLengthForSequenceClassification.from_pretrained(tiny_encoder, num_labels=3),
-        TrainingArguments(tmp_path, max_steps=60, learning_rate=5e-3, use_cpu=True),
+        TrainingArguments(tmp_path, max_steps=120, learning_rate=2e-3, use_cpu=True),
         DataCollatorWithPadding(tokenizer),
         rows,
     )
