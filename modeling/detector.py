@@ -123,7 +123,9 @@ class PropagandaDetector(PreTrainedModel):
 def read_detector_config(folder: Path, name: str) -> PropagandaDetectorConfig:
     """The config in a detector's folder. `name` is what the user called the model."""
     if not (folder / "config.json").is_file():
-        advice = "; run the same `train` command to finish" if (folder / "run.json").exists() else ""
+        advice = (
+            "; run the same `train` command to finish" if (folder / "run.json").exists() else ""
+        )
         raise InputError(f"{name} holds no finished model: config.json is missing{advice}")
     values, _ = PreTrainedConfig.get_config_dict(folder)
     if values.get("model_type") != PropagandaDetectorConfig.model_type:
@@ -160,6 +162,8 @@ def _read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
     except FileNotFoundError:
-        raise InputError(f"the model in {path.parent} is incomplete: {path.name} is missing") from None
+        raise InputError(
+            f"the model in {path.parent} is incomplete: {path.name} is missing"
+        ) from None
     except ValueError as error:
         raise InputError(f"{path} is truncated or damaged: {error}") from None

@@ -34,9 +34,7 @@ class Member(RobertaPreTrainedModel):
         self.roberta = RobertaModel(config, add_pooling_layer=False)
 
     @classmethod
-    def from_pretrained(
-        cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any
-    ) -> Any:
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
         """As usual, but adapter folders load too, and missing weights are an error.
 
         Only a head may be new, and only when the checkpoint is of another class, as a plain
@@ -52,7 +50,9 @@ class Member(RobertaPreTrainedModel):
             state = {**encoder_state(config.base_encoder), **trained}
             source, kwargs = None, _merged(config, state, dtype=kwargs.get("dtype"))
         with reading_weights(pretrained_model_name_or_path):
-            model, report = super().from_pretrained(source, *args, output_loading_info=True, **kwargs)
+            model, report = super().from_pretrained(
+                source, *args, output_loading_info=True, **kwargs
+            )
         is_trained = cls.__name__ in (model.config.architectures or ())
         missing = [k for k in report["missing_keys"] if is_trained or k.startswith("roberta.")]
         if missing:

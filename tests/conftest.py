@@ -45,6 +45,12 @@ def tiny_detect(tiny_model):
     return propaganda_detection.pipeline("propaganda-detection", model=str(tiny_model))
 
 
+@pytest.fixture(scope="session")
+def base_detect():
+    """The bundled model. The first use downloads its encoder."""
+    return propaganda_detection.pipeline("propaganda-detection")
+
+
 @pytest.fixture
 def propaganda(capsys):
     """Runs the command in this process, and gives its status, output and messages."""

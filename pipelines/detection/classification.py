@@ -106,7 +106,9 @@ class Judge:
         if stacked:
             weights = self.stacker["found" if opinions.request.tagging else "given"]
             return stack(weights, self.features(opinions, enabled))
-        ruled = [self.rules.apply(p, opinions.evidence, enabled) for p in opinions.posteriors.values()]
+        ruled = [
+            self.rules.apply(p, opinions.evidence, enabled) for p in opinions.posteriors.values()
+        ]
         mean = np.mean(ruled, axis=0)
         return np.asarray(mean / mean.sum(axis=1, keepdims=True).clip(min=1e-9))
 

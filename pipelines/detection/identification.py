@@ -52,7 +52,9 @@ def tag_articles(
     """Run the taggers, with batches that span articles."""
     windows = [list(encoder.windows(article.encoded)) for article in articles]
     rows = [{"input_ids": window.input_ids} for own in windows for window in own]
-    logits = {name: iter(all_) for name, all_ in run_members(model.taggers, rows, batch_size).items()}
+    logits = {
+        name: iter(all_) for name, all_ in run_members(model.taggers, rows, batch_size).items()
+    }
     return [
         Tagging(
             article,

@@ -84,14 +84,18 @@ class PropagandaDetectionPipeline(Pipeline):
         if is_single(inputs):
             return next(results([check_input(inputs, "the input", techniques)]))
         checked = (check_input(item, f"input {i}", techniques) for i, item in enumerate(inputs))
-        return list(results(list(checked))) if isinstance(inputs, list | tuple) else results(checked)
+        return (
+            list(results(list(checked))) if isinstance(inputs, list | tuple) else results(checked)
+        )
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], ...]:
         known = ("threshold", "techniques", *_SWITCHES)
         if unknown := options.keys() - set(known):
             raise InputError(f"unknown option {min(unknown)!r}; the options are {', '.join(known)}")
         threshold = options.get("threshold")
-        if threshold is not None and not (isinstance(threshold, numbers.Real) and 0 <= float(threshold) <= 1):
+        if threshold is not None and not (
+            isinstance(threshold, numbers.Real) and 0 <= float(threshold) <= 1
+        ):
             raise InputError(f"threshold must be a number from 0 to 1, not {threshold!r}")
         if (techniques := options.get("techniques")) is not None:
             names = [techniques] if is_single(techniques) else list(techniques)

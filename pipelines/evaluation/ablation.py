@@ -29,7 +29,10 @@ def ablate(model: PropagandaDetector, analyses: Sequence[Analysis]) -> dict[str,
             f1, samples = score(task, articles)["f1"], resampled_f1(task, articles)
             row = {"step": name, "f1": f1, "interval": interval(samples)}
             if previous is not None and name not in model.members:
-                row |= {"change": f1 - previous[0], "change_interval": interval(samples - previous[1])}
+                row |= {
+                    "change": f1 - previous[0],
+                    "change_interval": interval(samples - previous[1]),
+                }
             table[task].append(row)
             previous = f1, samples
     return table

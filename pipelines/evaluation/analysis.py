@@ -48,7 +48,9 @@ class Analyser:
             taggings += tag_articles(self._model, self._encoder, articles, self._batch_size)
         return taggings
 
-    def classify(self, documents: Sequence[Document], taggings: Sequence[Tagging]) -> list[Analysis]:
+    def classify(
+        self, documents: Sequence[Document], taggings: Sequence[Tagging]
+    ) -> list[Analysis]:
         """The classifiers' pass, over the gold spans and those found at the model's bias."""
         model, remaining = self._model, iter(taggings)
         analyses: list[Analysis] = []

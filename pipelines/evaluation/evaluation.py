@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from propaganda_detection.modeling.detector import read_detector_config, write_detector_config
-from propaganda_detection.pipelines.sharing.cards import write_card
 from propaganda_detection.pipelines.detection.classification import Judge
 from propaganda_detection.pipelines.detection.pipeline import PropagandaDetectionPipeline
 from propaganda_detection.pipelines.evaluation.ablation import ablate
 from propaganda_detection.pipelines.evaluation.analysis import Analyser, Analysis
 from propaganda_detection.pipelines.evaluation.scores import predict, summarise, write_submission
+from propaganda_detection.pipelines.sharing.cards import write_card
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.spans import Document, labels_of
 
@@ -29,7 +29,9 @@ def evaluate_documents(
     if not labels:
         raise InputError("the corpus has no labelled span to score against")
     if unknown := [label for label in labels if label not in detect.model.config.labels]:
-        warnings.warn(f"the model lacks these techniques, which count as misses: {unknown}", stacklevel=2)
+        warnings.warn(
+            f"the model lacks these techniques, which count as misses: {unknown}", stacklevel=2
+        )
     analyses, judge = _analyse(detect, documents), Judge(detect.model)
     predictions = [predict(judge, analysis) for analysis in analyses]
     if submission:
@@ -38,7 +40,9 @@ def evaluate_documents(
     return {**results, "ablation": ablate(detect.model, analyses)} if ablation else results
 
 
-def submit(detect: PropagandaDetectionPipeline, documents: Sequence[Document], folder: Path) -> None:
+def submit(
+    detect: PropagandaDetectionPipeline, documents: Sequence[Document], folder: Path
+) -> None:
     """Write submission files for articles whose spans have no techniques."""
     judge = Judge(detect.model)
     write_submission([predict(judge, item) for item in _analyse(detect, documents)], folder)

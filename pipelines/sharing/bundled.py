@@ -12,7 +12,9 @@ BUNDLED_NAMES = ("base",)
 def bundled(name: str = "base") -> str:
     """The folder of a bundled model, for `pipeline("propaganda-detection", model=...)`."""
     if name not in BUNDLED_NAMES:
-        raise InputError(f"no bundled model is called {name!r}; there is {', '.join(BUNDLED_NAMES)}")
+        raise InputError(
+            f"no bundled model is called {name!r}; there is {', '.join(BUNDLED_NAMES)}"
+        )
     return str(_FOLDER / name)
 
 

@@ -36,8 +36,13 @@ def write_card(config: PropagandaDetectorConfig, folder: Path, name: str | None 
     (folder / "README.md").write_text(detector_card(config, name), encoding="utf-8")
 
 
-def detector_card(config: PropagandaDetectorConfig, name: str | None = None) -> str:
-    """The card of a whole model. `name` is its Hub id, if it has one."""
+def detector_card(
+    config: PropagandaDetectorConfig, name: str | None = None, *, bundled: str | None = None
+) -> str:
+    """The card of a whole model. `name` is its Hub id, and `bundled` its name in this package."""
+    imports = "bundled, pipeline" if bundled else "pipeline"
+    source = f'bundled("{bundled}")' if bundled else json.dumps(name or "FOLDER_OR_HUB_ID")
+    name = name or bundled
     training, evaluation = config.training or {}, config.evaluation
     encoder = training.get("encoder")
     metadata = ModelCardData(
@@ -58,9 +63,9 @@ Finds propaganda spans in text and names each with one of {len(config.labels)} t
 Chernyavskiy, Ilvovsky and Nakov (SemEval-2020 Task 11). It needs the `propaganda-detection` package.
 
 ```py
-from propaganda_detection import pipeline
+from propaganda_detection import {imports}
 
-detect = pipeline("propaganda-detection", model={json.dumps(name or "FOLDER_OR_HUB_ID")})
+detect = pipeline("propaganda-detection", model={source})
 detect("These spineless bureaucrats have declared war on every working family.")
 ```""",
         *(_score_sections(evaluation) if evaluation else ()),
@@ -101,7 +106,8 @@ def _eval_results(evaluation: dict[str, Any]) -> list[EvalResult]:
     return [
         EvalResult(
             task_type="token-classification",
-            dataset_type=re.sub(r"[^a-z0-9]+", "-", evaluation["corpus"].lower()).strip("-") or "own",
+            dataset_type=re.sub(r"[^a-z0-9]+", "-", evaluation["corpus"].lower()).strip("-")
+            or "own",
             dataset_name=evaluation["corpus"],
             metric_type="f1",
             metric_name=f"{task.upper()} F1",
@@ -139,7 +145,12 @@ def _score_sections(evaluation: dict[str, Any]) -> list[str]:
         _table(
             ["`threshold`", "Spans returned", "Of those, right", "Of real spans, found"],
             (
-                [row["threshold"], row["spans"], _percent(row["precision"]), _percent(row["recall"])]
+                [
+                    row["threshold"],
+                    row["spans"],
+                    _percent(row["precision"]),
+                    _percent(row["recall"]),
+                ]
                 for row in evaluation["thresholds"]
             ),
         ),

@@ -152,7 +152,9 @@ class MemberStages:
     def _tc_metrics(self, prediction: EvalPrediction) -> dict[str, float]:
         best = iter(torch.as_tensor(prediction.predictions).argmax(dim=1).tolist())
         gold = [document.spans for document in self.held_out]
-        predicted = [[Span(s.start, s.end, self.labels[next(best)]) for s in spans] for spans in gold]
+        predicted = [
+            [Span(s.start, s.end, self.labels[next(best)]) for s in spans] for spans in gold
+        ]
         return PropagandaMetric("tc").compute_spans(predictions=predicted, references=gold)
 
 

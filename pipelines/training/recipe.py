@@ -107,7 +107,9 @@ def build_recipe(table: Mapping[str, Any]) -> Recipe:
     try:
         plain = json.loads(json.dumps(table, default=Path.__fspath__))
     except (TypeError, AttributeError):
-        raise InputError("a recipe holds only numbers, strings, booleans, lists and tables") from None
+        raise InputError(
+            "a recipe holds only numbers, strings, booleans, lists and tables"
+        ) from None
     recipe: Recipe = _build(Recipe, plain, "")
     return recipe
 
@@ -116,7 +118,9 @@ def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Nested tables as one, with dotted keys."""
     flat = {}
     for key, value in table.items():
-        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        flat |= (
+            flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        )
     return flat
 
 

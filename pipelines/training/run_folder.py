@@ -20,13 +20,17 @@ def check_folder(folder: Path, recipe: Recipe, documents: Sequence[Document]) ->
     """Refuse a folder that holds anything but this same run."""
     if not (folder / _RUN_FILE).exists():
         if folder.exists() and any(p.name != _PARTIAL_RUN_FILE for p in folder.iterdir()):
-            raise InputError(f"{folder} is not empty and holds no training run; choose a new folder")
+            raise InputError(
+                f"{folder} is not empty and holds no training run; choose a new folder"
+            )
         return
     try:
         run = json.loads((folder / _RUN_FILE).read_bytes())
         version, stored, data = run["format_version"], run["recipe"], run["data"]
     except (ValueError, KeyError, TypeError):
-        raise InputError(f"{folder / _RUN_FILE} is damaged or not ours; choose a new folder") from None
+        raise InputError(
+            f"{folder / _RUN_FILE} is damaged or not ours; choose a new folder"
+        ) from None
     check_format_version(version, f"the run in {folder}")
     before, now = flatten(asdict(build_recipe(stored))), flatten(asdict(recipe))
     if changed := [key for key in before | now if before.get(key) != now.get(key)]:
@@ -43,7 +47,11 @@ def claim_folder(folder: Path, recipe: Recipe, documents: Sequence[Document]) ->
     """Record whose folder this is."""
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / _RUN_FILE).exists():
-        run = {"format_version": FORMAT_VERSION, "recipe": asdict(recipe), "data": _digest(documents)}
+        run = {
+            "format_version": FORMAT_VERSION,
+            "recipe": asdict(recipe),
+            "data": _digest(documents),
+        }
         (folder / _PARTIAL_RUN_FILE).write_text(json.dumps(run, indent=2) + "\n", encoding="utf-8")
         (folder / _PARTIAL_RUN_FILE).replace(folder / _RUN_FILE)
 

@@ -31,18 +31,21 @@ def read_ptc(folder: Path, split: str) -> list[Document]:
         raise InputError(f"{root} has no labels for its {split} articles: expected {names}")
     labels = read_labels(label_file, with_techniques=True)
     documents = []
-    for path in sorted((root / f"{split}-articles").glob("article*.txt")):
-        article = path.stem.removeprefix("article")
-        # Offsets count every code point, so line ends and U+FEFF must stay as they are.
-        text = _decode(path)
+    for article, text in read_articles(root, split).items():
         spans = sorted(set(labels.pop(article, ())), key=lambda s: (s.start, s.end, s.label))
         if any(span.end > len(text) for span in spans):
-            raise InputError(f"{label_file} has a span past the end of {path.name}")
+            raise InputError(f"{label_file} has a span past the end of article{article}.txt")
         documents.append(Document(article, text, tuple(spans)))
     if labels:
         raise InputError(f"{label_file} labels article {min(labels)}, which has no text file")
     _check_line_ends(documents, label_file)
     return documents
+
+
+def read_articles(root: Path, split: str) -> dict[str, str]:
+    """Texts by article id. Offsets count every code point, so line ends and U+FEFF stay."""
+    files = sorted((root / f"{split}-articles").glob("article*.txt"))
+    return {path.stem.removeprefix("article"): _decode(path) for path in files}
 
 
 def read_labels(path: Path, *, with_techniques: bool) -> dict[str, list[Span]]:

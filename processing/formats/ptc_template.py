@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.formats.ptc import find_ptc_root, read_labels
+from propaganda_detection.processing.formats.ptc import find_ptc_root, read_articles, read_labels
 from propaganda_detection.processing.spans import Document, Span
 
 
@@ -18,8 +18,7 @@ def find_template(folder: Path, split: str) -> Path | None:
 def read_template(template: Path, split: str) -> list[Document]:
     """The split's articles with unlabelled spans. A span is listed once per technique it needs."""
     rows = read_labels(template, with_techniques=False)
-    files = sorted((template.parent / f"{split}-articles").glob("article*.txt"))
-    texts = {path.stem.removeprefix("article"): path.read_bytes().decode() for path in files}
+    texts = read_articles(template.parent, split)
     if missing := rows.keys() - texts.keys():
         raise InputError(f"{template} lists article {min(missing)}, which has no text file")
     return [

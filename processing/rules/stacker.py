@@ -18,6 +18,7 @@ Weights = Mapping[str, float]
 _BIAS = "bias"
 # A smaller feature needs a larger weight, so this regularises the per-technique terms more.
 _TECHNIQUE_SCALE = 0.5
+_LOG_ODDS_PER_PROBABILITY = 4.0  # The slope at even odds.
 
 
 def log_odds(probabilities: Scores) -> Scores:
@@ -65,12 +66,14 @@ def fit_stacker(
 ) -> dict[str, float]:
     """Weights for the named features, from one `Features` and one target matrix per article.
 
-    Where the articles teach nothing sound, the weights average the classifiers.
+    Where the articles teach nothing sound, the weights average the classifiers, rules included.
     """
     from sklearn.linear_model import LogisticRegression  # Only training needs it.
 
     opinions = [name for name in names if name.startswith("log_odds:")]
+    ruled = [name for name in names if name.startswith(("rules:", "repetition_rule:"))]
     average = dict.fromkeys(opinions, 1 / len(opinions))
+    average |= dict.fromkeys(ruled, _LOG_ODDS_PER_PROBABILITY / len(opinions))
     truth = np.concatenate([np.zeros(0, bool), *(target.ravel() for target in targets)])
     if truth.all() or not truth.any():
         return average

@@ -13,11 +13,6 @@ _THRESHOLDS = (0.0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 _BINS = 10
 
 
-def agree(one: Span, other: Span) -> bool:
-    """Whether two spans overlap and have the same technique."""
-    return one.label == other.label and one.start < other.end and other.start < one.end
-
-
 def threshold_table(articles: Sequence[ScoredArticle]) -> list[dict[str, float]]:
     """For each threshold that leaves any span: the share that is right, and of gold, found."""
     scores, is_right = _outcomes(articles)
@@ -46,7 +41,7 @@ def _outcomes(articles: Sequence[ScoredArticle]) -> tuple[np.ndarray, np.ndarray
     is_right = [
         right
         for gold, predicted in articles
-        for right in _agree_with_any((span for span, _ in predicted), gold)
+        for right in agree_with_any((span for span, _ in predicted), gold)
     ]
     return np.array(scores, float), np.array(is_right, float)
 
@@ -55,15 +50,13 @@ def _recall(articles: Sequence[ScoredArticle], threshold: float) -> float:
     is_found = [
         found
         for gold, predicted in articles
-        for found in _agree_with_any(
-            gold, (span for span, value in predicted if value >= threshold)
-        )
+        for found in agree_with_any(gold, (span for span, value in predicted if value >= threshold))
     ]
     return sum(is_found) / max(len(is_found), 1)
 
 
-def _agree_with_any(spans: Iterable[Span], others: Iterable[Span]) -> list[bool]:
-    """`agree` of each span with any of the others, without trying every pair."""
+def agree_with_any(spans: Iterable[Span], others: Iterable[Span]) -> list[bool]:
+    """Whether each span overlaps one of the others that has its technique."""
     groups: dict[str | None, list[Span]] = defaultdict(list)
     for other in others:
         groups[other.label].append(other)

@@ -2,10 +2,12 @@
 
 import argparse
 import json
+import sys
 from collections import Counter
 from pathlib import Path
 
 from propaganda_detection.cli.score_tables import overall_table, technique_table
+from propaganda_detection.cli.terminal import one_line
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.ptc import read_labels
 from propaganda_detection.processing.scoring.measures import COUNTERS, score, score_by_technique
@@ -30,6 +32,9 @@ def run(arguments: argparse.Namespace) -> int:
     predicted = read_labels(arguments.predicted, with_techniques=task != "si")
     if not gold:
         raise InputError(f"{arguments.gold} has no spans to score against")
+    if predicted and not gold.keys() & predicted.keys():
+        doubt = f"the files share no article id; compare {min(gold)} with {min(predicted)}"
+        print(f"propaganda: warning: {one_line(doubt)}", file=sys.stderr)
     if task == "tc":
         _check_same_spans(gold, predicted)
     articles = [(gold.get(id_, []), predicted.get(id_, [])) for id_ in gold | predicted]

@@ -80,6 +80,8 @@ def test_without_labels_it_fills_in_the_template(propaganda, tiny_model, corpus,
 
 
 def test_an_unusable_device_gets_one_line(propaganda, tiny_model, corpus):
-    status, _, err = propaganda("evaluate", "--model", tiny_model, "--data", corpus, "--device", "x")
+    status, _, err = propaganda(
+        "evaluate", "--model", tiny_model, "--data", corpus, "--device", "x"
+    )
     assert status == 1
     assert err.splitlines()[-1].startswith("propaganda: the device x cannot be used")

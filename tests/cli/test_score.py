@@ -89,3 +89,9 @@ def test_the_official_tc_figures(run, real_data):
     official = {"Loaded_Language": 0.80543, "Repetition": 0.681481, "Appeal_to_Authority": 0.285714}
     assert round(found["f1"], 6) == 0.683913
     assert {name: round(found["techniques"][name]["f1"], 6) for name in official} == official
+
+
+def test_files_that_share_no_article_get_a_warning(score):
+    status, _, err = score("si", GOLD, "article1\t0\t10\n")
+    assert status == 0
+    assert "share no article id; compare 1 with article1" in err

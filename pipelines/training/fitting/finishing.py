@@ -1,6 +1,5 @@
 """Turning trained members into a detector."""
 
-import operator
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -17,12 +16,15 @@ from propaganda_detection.pipelines.evaluation.analysis import Analyser, Analysi
 from propaganda_detection.pipelines.evaluation.scores import Prediction, summarise
 from propaganda_detection.pipelines.sharing.cards import write_card
 from propaganda_detection.pipelines.training.fitting import operating_points
-from propaganda_detection.pipelines.training.fitting.stacking import fit_and_cross_validate
+from propaganda_detection.pipelines.training.fitting.stacking import (
+    equal_any,
+    fit_and_cross_validate,
+)
 from propaganda_detection.pipelines.training.members import MemberStages
 from propaganda_detection.pipelines.training.recipe import flatten
 from propaganda_detection.processing.rules.heuristics import RuleConstants
 from propaganda_detection.processing.rules.tables import RuleTables
-from propaganda_detection.processing.scoring.calibration import agree
+from propaganda_detection.processing.scoring.calibration import agree_with_any
 from propaganda_detection.processing.scoring.measures import score
 from propaganda_detection.processing.text.language import is_plainly_not_english
 
@@ -61,7 +63,9 @@ def finish_model(
     config.outside_bias = operating_points.fit_outside_bias(model, held_out, taggings)
     analyses = analyser.classify(held_out, taggings)
     is_fitted = recipe.tc.fit_rules
-    constants = operating_points.fit_rule_constants(model, analyses) if is_fitted else RuleConstants()
+    constants = (
+        operating_points.fit_rule_constants(model, analyses) if is_fitted else RuleConstants()
+    )
     config.rule_constants = asdict(constants)
     config.evaluation = summarise(_fit_stackers(model, analyses), "held-out training articles")
     judge = Judge(model)
@@ -86,10 +90,10 @@ def _fit_stackers(model: PropagandaDetector, analyses: Sequence[Analysis]) -> li
     """Fit both stackers and the threshold after them. The predictions are cross-validated."""
     judge, gold = Judge(model), [analysis.document.spans for analysis in analyses]
     model.stacker["given"], given = fit_and_cross_validate(
-        judge, [analysis.given for analysis in analyses], gold, operator.eq
+        judge, [analysis.given for analysis in analyses], gold, equal_any
     )
     model.stacker["found"], found = fit_and_cross_validate(
-        judge, [analysis.found for analysis in analyses], gold, agree
+        judge, [analysis.found for analysis in analyses], gold, agree_with_any
     )
     threshold = operating_points.fit_further_threshold(model, analyses, found)
     model.config.further_technique_threshold = judge.further_threshold = threshold
@@ -101,5 +105,7 @@ def _fit_stackers(model: PropagandaDetector, analyses: Sequence[Analysis]) -> li
 
 def _without_path(value: Any) -> Any:
     """The config gets shared, so it must not say where things lie on this computer."""
-    is_path = isinstance(value, str) and value and (Path(value).is_absolute() or Path(value).exists())
+    is_path = (
+        isinstance(value, str) and value and (Path(value).is_absolute() or Path(value).exists())
+    )
     return "(local)" if is_path else value

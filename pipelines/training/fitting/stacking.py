@@ -12,22 +12,27 @@ from propaganda_detection.processing.spans import Span
 _FOLDS = 10
 
 
+def equal_any(spans: Sequence[Span], gold: Sequence[Span]) -> list[bool]:
+    """Whether each span is a gold one, exactly."""
+    known = set(gold)
+    return [span in known for span in spans]
+
+
 def fit_and_cross_validate(
     judge: Judge,
     opinions: Sequence[Opinions],
     gold: Sequence[Sequence[Span]],
-    is_right: Callable[[Span, Span], bool],
+    are_right: Callable[[list[Span], Sequence[Span]], list[bool]],
 ) -> tuple[dict[str, float], list[Scores]]:
     """The weights from all articles, and each article's scores from the other folds."""
     labels = judge.rules.labels
     features = [judge.features(own) for own in opinions]
     targets = [
         np.array(
-            [
-                any(is_right(Span(span.start, span.end, label), truth) for truth in truths)
-                for span in own.evidence.spans
-                for label in labels
-            ],
+            are_right(
+                [Span(s.start, s.end, label) for s in own.evidence.spans for label in labels],
+                truths,
+            ),
             bool,
         ).reshape(-1, len(labels))
         for own, truths in zip(opinions, gold, strict=True)

@@ -81,7 +81,9 @@ def test_accumulation_gives_the_update_of_one_large_batch(tiny_data, tiny_recipe
     assert not torch.allclose(weights(4, 1)["si-1/classifier.bias"], large["si-1/classifier.bias"])
 
 
-@pytest.mark.parametrize("method", [{}, {"lora_rank": 2, "frozen_share": 0.5}], ids=["full", "lora"])
+@pytest.mark.parametrize(
+    "method", [{}, {"lora_rank": 2, "frozen_share": 0.5}], ids=["full", "lora"]
+)
 def test_a_run_stopped_in_every_stage_resumes_to_the_same_model(
     tiny_data, tiny_recipe, tmp_path, monkeypatch, method
 ):

@@ -104,3 +104,8 @@ def test_the_fitted_stacker_trusts_the_better_classifier_and_beats_the_average()
 )
 def test_articles_that_teach_nothing_sound_give_the_average(articles):
     assert fit(articles) == AVERAGE
+
+
+def test_the_rules_still_count_in_that_average():
+    weights = fit_stacker([], [], names=["log_odds:a", "rules:a", "repetition_rule:a"])
+    assert weights == {"log_odds:a": 1.0, "rules:a": 4.0, "repetition_rule:a": 4.0}

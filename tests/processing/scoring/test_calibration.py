@@ -3,7 +3,7 @@ import random
 import pytest
 
 from propaganda_detection.processing.scoring.calibration import (
-    agree,
+    agree_with_any,
     calibration_error,
     threshold_table,
 )
@@ -26,7 +26,8 @@ def is_right(span, others):
     [(Span(3, 9, "A"), True), (Span(4, 9, "A"), False), (Span(0, 4, "B"), False)],
 )
 def test_spans_agree_on_one_character_and_the_technique(other, result):
-    assert agree(Span(0, 4, "A"), other) == agree(other, Span(0, 4, "A")) == result
+    one = Span(0, 4, "A")
+    assert agree_with_any([one], [other]) == agree_with_any([other], [one]) == [result]
 
 
 def test_the_threshold_table_equals_a_check_of_every_pair(corpora):

@@ -1,0 +1,64 @@
+import json
+import textwrap
+from dataclasses import asdict
+from pathlib import Path
+
+from propaganda_detection import bundled, evaluate, read_corpus
+from propaganda_detection.pipelines.sharing.cards import detector_card
+from propaganda_detection.pipelines.training.recipe import flatten, load_recipe
+from propaganda_detection.processing.glossary import GLOSSARY
+
+ROOT = Path(__file__).parents[2]
+SAMPLE = ROOT / "propaganda_detection/sample.txt"
+INSULT = "The mayor is a spineless coward and a pathetic liar."
+PLAIN = "The library opens at nine on weekdays. Members may borrow six books at a time. "
+
+
+def words(result):
+    return [(" ".join(span["word"].split()), span["entity_group"]) for span in result]
+
+
+def test_it_finds_an_insult_after_plain_text_and_nothing_in_that_text(base_detect):
+    spans = base_detect(PLAIN * 20 + INSULT)
+    assert min(span["start"] for span in spans) >= len(PLAIN) * 20
+    assert any("coward" in word and "Name_Calling" in label for word, label in words(spans))
+
+
+def test_it_names_given_spans(base_detect):
+    text = "That pathetic clown unleashed a savage, horrific rampage."
+    result = base_detect({"text": text, "spans": [(5, 19), (32, 56)]})
+    assert [s["entity_group"] for s in result] == ["Name_Calling,Labeling", "Loaded_Language"]
+
+
+def test_layout_and_batch_change_no_span(base_detect):
+    text = SAMPLE.read_text(encoding="utf-8")
+    wrapped = "\r\n\r\n".join(textwrap.fill(part, 72) for part in text.split("\n\n"))
+    expected = words(base_detect(text, batch_size=1))
+    assert len(expected) >= 3
+    assert [words(result) for result in base_detect([text, PLAIN, wrapped])[::2]] == [expected] * 2
+
+
+def test_the_command_shows_the_pipelines_spans(base_detect, propaganda):
+    status, out, _ = propaganda("detect", SAMPLE, "--json")
+    assert status == 0
+    assert words(json.loads(out)) == words(base_detect(SAMPLE.read_text(encoding="utf-8")))
+
+
+def test_it_is_small_and_comes_from_the_committed_recipe(base_detect):
+    files = [path for path in Path(bundled("base")).rglob("*") if path.is_file()]
+    assert sum(path.stat().st_size for path in files) <= 30e6
+    config = base_detect.model.config
+    assert config.training["recipe"] == flatten(asdict(load_recipe("base")))
+    assert set(config.labels) == set(GLOSSARY)
+
+
+def test_its_card_is_the_generated_one(base_detect):
+    card = (ROOT / "model_cards/base.md").read_text(encoding="utf-8")
+    assert card == detector_card(base_detect.model.config, bundled="base")
+    assert "Da San Martino" in card
+
+
+def test_it_scores_near_its_card_on_a_slice_of_real_articles(base_detect, real_data):
+    scores = evaluate(base_detect, read_corpus(real_data / "ptc", split="dev").documents[::5])
+    for task in ("si", "tc", "flc"):
+        assert scores[task]["f1"] > 0.75 * base_detect.model.config.evaluation[task]["f1"]
