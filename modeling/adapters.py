@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -28,13 +29,13 @@ class LoraLinear(nn.Module):
         down = rows @ self.lora_down.T
         # In place: on a CPU, a second output-sized tensor costs more than the update itself.
         outputs.addmm_(down, self.lora_up.T.to(down.dtype), alpha=self.scale)
-        return outputs.unflatten(0, inputs.shape[:-1])  # type: ignore[no-any-return]
+        return outputs.unflatten(0, inputs.shape[:-1])
 
 
 def prepare_for_training(member: PreTrainedModel) -> None:
     """Freeze what the member's config says is frozen, and add its adapters if it has a rank."""
     config = member.config
-    encoder = member.base_model
+    encoder: Any = member.base_model
     layers = encoder.encoder.layer
     if config.frozen_layers:
         encoder.embeddings.requires_grad_(False)

@@ -16,7 +16,7 @@ class RobertaSpanForSequenceClassification(Member):
     def __init__(self, config: RobertaSpanConfig) -> None:
         super().__init__(config)
         self.dropout = nn.Dropout(config.hidden_dropout_prob)
-        self.classifier = nn.Linear(config.hidden_size, config.num_labels)
+        self.classifier = nn.Linear(config.hidden_size, len(config.id2label or ()))
         self.post_init()
 
     def forward(
@@ -44,7 +44,7 @@ class RobertaSpanLengthForSequenceClassification(Member):
         super().__init__(config)
         self.dropout = nn.Dropout(config.hidden_dropout_prob)
         self.dense = nn.Linear(2 * config.hidden_size + 1, config.hidden_size)
-        self.classifier = nn.Linear(config.hidden_size, config.num_labels)
+        self.classifier = nn.Linear(config.hidden_size, len(config.id2label or ()))
         self.post_init()
 
     def forward(
@@ -70,4 +70,4 @@ class RobertaSpanLengthForSequenceClassification(Member):
 def _output(logits: Tensor, labels: Tensor | None) -> SequenceClassifierOutput:
     logits = logits.float()
     loss = None if labels is None else nn.functional.cross_entropy(logits, labels)
-    return SequenceClassifierOutput(loss=loss, logits=logits)  # type: ignore[arg-type]
+    return SequenceClassifierOutput(loss=loss, logits=logits)

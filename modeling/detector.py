@@ -106,7 +106,7 @@ class PropagandaDetector(PreTrainedModel):
         folder = Path(save_directory)
         if any(folder.glob(f"{MEMBERS_FOLDER}/*/{ADAPTER_FILE}")):
             raise InputError(f"{folder} holds a model stored as adapters; save to another folder")
-        for name, member in self.members.items():
+        for name, member in (self.taggers | self.classifiers).items():
             with quietly():
                 member.save_pretrained(folder / MEMBERS_FOLDER / name)
         self.tokenizer.save_pretrained(folder)

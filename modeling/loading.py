@@ -79,7 +79,7 @@ def reading_weights(source: object) -> Iterator[None]:
         yield
     except SafetensorError as error:
         raise InputError(
-            f"a weight file of {source} is truncated or damaged ({error}); copy or download it again"
+            f"a weight file of {source} is truncated or damaged ({error}); get a new copy"
         ) from None
 
 
@@ -96,9 +96,10 @@ def cache_first(load: Callable[..., T], name: str, **options: Any) -> T:
 
 def encoder_state(name: str, **options: Any) -> dict[str, Tensor]:
     """A pretrained encoder's weights, under the names that they have in a member."""
+    load: Callable[..., Any] = _Encoder.from_pretrained
     with reading_weights(name):
         encoder, report = cache_first(
-            _Encoder.from_pretrained,
+            load,
             name,
             add_pooling_layer=False,
             output_loading_info=True,

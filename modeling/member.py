@@ -25,6 +25,7 @@ class Member(RobertaPreTrainedModel):
     """
 
     config: MemberConfig
+    config_class: type[MemberConfig]
     # The losses are means; Trainer must divide them by the accumulation steps itself.
     accepts_loss_kwargs = False
     _keys_to_ignore_on_load_unexpected = [r"^lm_head\.", r"pooler\."]  # noqa: RUF012
@@ -47,12 +48,11 @@ class Member(RobertaPreTrainedModel):
             config = kwargs.get("config") or cls.config_class.from_pretrained(folder)
             with reading_weights(folder):
                 trained = load_file(folder / ADAPTER_FILE)
-            state = {**encoder_state(config.base_encoder), **trained}
+            state = {**encoder_state(str(config.base_encoder)), **trained}
             source, kwargs = None, _merged(config, state, dtype=kwargs.get("dtype"))
         with reading_weights(pretrained_model_name_or_path):
-            model, report = super().from_pretrained(
-                source, *args, output_loading_info=True, **kwargs
-            )
+            loaded: Any = super().from_pretrained(source, *args, output_loading_info=True, **kwargs)
+        model, report = loaded
         is_trained = cls.__name__ in (model.config.architectures or ())
         missing = [k for k in report["missing_keys"] if is_trained or k.startswith("roberta.")]
         if missing:

@@ -4,6 +4,7 @@ Importing the package registers the "propaganda-detection" task and the model cl
 transformers. `__all__` is the whole public interface; `docs/api.md` describes it.
 """
 
+# ruff: noqa: F405
 import os
 import sys
 from importlib import import_module

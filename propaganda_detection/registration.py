@@ -1,6 +1,7 @@
 """Tells transformers about the configs, the models and the task."""
 
 import logging
+from typing import Any
 
 from huggingface_hub import constants
 from transformers import (
@@ -20,7 +21,8 @@ from propaganda_detection.pipelines.sharing.bundled import bundled
 # The environment variable comes too late if the caller imported the Hub client first.
 constants.HF_HUB_DISABLE_TELEMETRY = True
 
-for kind in (PropagandaDetector, *MEMBER_CLASSES.values()):
+_MODELS: list[Any] = [PropagandaDetector, *MEMBER_CLASSES.values()]
+for kind in _MODELS:
     AutoConfig.register(kind.config_class.model_type, kind.config_class)
     AutoModel.register(kind.config_class, kind)
 for member in MEMBER_CLASSES.values():

@@ -82,6 +82,7 @@ def pools(inputs: Iterable[Input]) -> Iterator[list[Input]]:
 
 
 def _check_span(span: Any, length: int, name: str) -> Span:
+    offsets: list[Any]
     if isinstance(span, Span):
         offsets = [span.start, span.end]
     elif isinstance(span, Mapping):

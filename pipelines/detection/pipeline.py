@@ -48,11 +48,11 @@ class PropagandaDetectionPipeline(Pipeline):
 
     model: PropagandaDetector
     # The detector brings its own tokenizer, which for adapters is their encoder's.
-    _load_tokenizer = False
-    _load_processor = False
-    _load_image_processor = False
-    _load_video_processor = False
-    _load_feature_extractor = False
+    _load_tokenizer: Any = False
+    _load_processor: Any = False
+    _load_image_processor: Any = False
+    _load_video_processor: Any = False
+    _load_feature_extractor: Any = False
 
     def __init__(self, model: Any, tokenizer: Any = None, **kwargs: Any) -> None:
         if not isinstance(model, PropagandaDetector):
@@ -66,7 +66,9 @@ class PropagandaDetectionPipeline(Pipeline):
         self.batch_size = _checked_batch_size(self._batch_size, DEFAULT_BATCH_SIZE)
         self.encoder = TextEncoder(model.tokenizer, InputLengths(**(model.config.lengths or {})))
 
-    def __call__(self, inputs: Any, *, batch_size: int | None = None, **options: Any) -> Any:
+    def __call__(  # type: ignore[override]
+        self, inputs: Any, *, batch_size: int | None = None, **options: Any
+    ) -> Any:
         """The spans of a text, a list of results for a list or tuple, or else a generator.
 
         An input is a string, or `{"text": ..., "spans": [(start, end), ...]}` to name the
@@ -156,7 +158,7 @@ class PropagandaDetectionPipeline(Pipeline):
         """Write one self-contained folder, with a model card."""
         hub.save_with_card(self.model, Path(save_directory))
 
-    def push_to_hub(self, repo_id: str, **options: Any) -> Any:  # type: ignore[override]
+    def push_to_hub(self, repo_id: str, **options: Any) -> Any:
         """Upload what `save_pretrained` writes, in one commit."""
         return hub.push(self.model, repo_id, **options)
 

@@ -59,8 +59,9 @@ def detector_card(
         f"---\n{metadata.to_yaml()}\n---",
         f"# {_escape(name or 'Propaganda detector')}",
         f"""\
-Finds propaganda spans in text and names each with one of {len(config.labels)} techniques, by the method of
-Chernyavskiy, Ilvovsky and Nakov (SemEval-2020 Task 11). It needs the `propaganda-detection` package.
+Finds propaganda spans in text and names each with one of {len(config.labels)} techniques,
+by the method of Chernyavskiy, Ilvovsky and Nakov (SemEval-2020 Task 11). It needs the
+`propaganda-detection` package.
 
 ```py
 from propaganda_detection import {imports}
@@ -159,6 +160,7 @@ def _score_sections(evaluation: dict[str, Any]) -> list[str]:
 
 def _training_sections(config: PropagandaDetectorConfig, training: dict[str, Any]) -> list[str]:
     held_out = training["held_out"]
+    members = [*(config.taggers or ()), *(config.classifiers or ())]
     settings = (
         [f"`{key}`", _escape(json.dumps(value))]
         for key, value in training["recipe"].items()
@@ -172,7 +174,7 @@ This run had {training["articles"]:,} articles with {training["spans"]:,} spans.
 the thresholds and the stacker were then fitted, so scores there are slightly high: SI {_percent(held_out["si"])},
 TC {_percent(held_out["tc"])} and FLC {_percent(held_out["flc"])}, with the stacker cross-validated by article. With the classifiers'
 plain average in place of the stacker, TC is {_percent(held_out["tc_without_stacker"])}.""",  # noqa: E501
-        f"Members: {', '.join([*(config.taggers or ()), *(config.classifiers or ())])}. The recipe:",
+        f"Members: {', '.join(members)}. The recipe:",
         _table(["Setting", "Value"], settings),
     ]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from safetensors.torch import load_file
 from torch import Tensor
@@ -21,6 +21,8 @@ _ARCHITECTURE = """vocab_size hidden_size num_hidden_layers num_attention_heads 
     hidden_act max_position_embeddings type_vocab_size initializer_range layer_norm_eps
     pad_token_id bos_token_id eos_token_id""".split()  # noqa: SIM905
 _SPECIAL_TOKENS_IN_A_PAIR = 4
+
+M = TypeVar("M", bound=Member)
 
 
 def encoder_architecture(name: str) -> dict[str, Any]:
@@ -49,9 +51,7 @@ def check_lengths(recipe: Recipe, architecture: dict[str, Any]) -> None:
         raise InputError(f"the recipe's lengths need {needed} tokens; the encoder reads {limit}")
 
 
-def new_member(
-    kind: type[Member], recipe: Recipe, labels: Sequence[str], source: Path | None
-) -> Member:
+def new_member(kind: type[M], recipe: Recipe, labels: Sequence[str], source: Path | None) -> M:
     """A member that is ready to train, from the recipe's encoder or the member in `source`.
 
     It goes on with the source's adapters if they have the recipe's shape, and so stays small.
@@ -80,7 +80,7 @@ def new_member(
             trained = load_member(source).state_dict()
         state = {name: tensor for name, tensor in trained.items() if name.startswith("roberta.")}
     with quietly():
-        member: Member = kind.from_pretrained(None, config=config, state_dict=state)
+        member: M = kind.from_pretrained(None, config=config, state_dict=state)
     prepare_for_training(member)
     if source:
         member.load_state_dict(_inherited(member, member_config(source), trained), strict=False)

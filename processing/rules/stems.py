@@ -38,7 +38,7 @@ def _stem(word: str) -> str:
 
 
 def _stems(text: str) -> list[tuple[str, int, int]]:
-    words = ((_stem(m[0][:MAX_WORD_CHARACTERS]), *m.span()) for m in _WORD.finditer(text))
+    words = ((_stem(m[0][:MAX_WORD_CHARACTERS]), m.start(), m.end()) for m in _WORD.finditer(text))
     return [word for word in words if word[0]]
 
 

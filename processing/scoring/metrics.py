@@ -15,7 +15,7 @@ from propaganda_detection.processing.spans import Span
 Rows = Sequence[Sequence[Mapping[str, Any]]]
 
 
-class PropagandaMetric(evaluate.Metric):  # type: ignore[misc]
+class PropagandaMetric(evaluate.Metric):
     """`PropagandaMetric("si" | "tc" | "flc").compute(predictions=..., references=...)`.
 
     Each side has one list per article, of `{"start", "end", "label"}` dictionaries, `Span`

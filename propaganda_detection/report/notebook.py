@@ -42,7 +42,8 @@ def show(
     `evaluation` lets the view say how often the model is right; a pipeline brings its own.
     """
     if isinstance(text, Document):
-        text, gold = text.text, text.spans if gold is None else gold
+        gold = text.spans if gold is None else gold
+        text = text.text
     check_text(text, "the text")
     truth = None if gold is None else gold_marks(gold, text)
     if callable(spans):

@@ -18,13 +18,15 @@ class Parameters(BaseModel):
 
     model_config = ConfigDict(strict=True, extra="forbid")
 
-    threshold: float | None = Field(None, ge=0, le=1, description="The lowest score to return.")
-    techniques: _Strings | None = Field(None, description="Return only these techniques.")
-    ignore_labels: _Strings | None = Field(None, description="Leave out these techniques.")
-    aggregation_strategy: Literal["simple", "first", "average", "max"] | None = Field(
-        None, description="No effect: spans are always whole words."
+    threshold: float | None = Field(
+        default=None, ge=0, le=1, description="The lowest score to return."
     )
-    stride: int | None = Field(None, description="No effect: a text is always read whole.")
+    techniques: _Strings | None = Field(default=None, description="Return only these techniques.")
+    ignore_labels: _Strings | None = Field(default=None, description="Leave out these techniques.")
+    aggregation_strategy: Literal["simple", "first", "average", "max"] | None = Field(
+        default=None, description="No effect: spans are always whole words."
+    )
+    stride: int | None = Field(default=None, description="No effect: a text is always read whole.")
 
     def keeps(self, span: dict[str, Any]) -> bool:
         """Whether a span passes. Filtering here lets unlike requests share a batch."""
@@ -42,7 +44,9 @@ class Payload(BaseModel):
 
     inputs: str | _Strings = Field(description="A text, or a list of texts.")
     parameters: Parameters | None = None
-    options: dict[str, Any] | None = Field(None, description="No effect: for the hosted service.")
+    options: dict[str, Any] | None = Field(
+        default=None, description="No effect: for the hosted service."
+    )
 
 
 class FoundSpan(BaseModel):
