@@ -21,7 +21,12 @@ def cpu_kernels(*, fp32: bool) -> Iterator[None]:
 
 
 def has_fast_bf16(device: torch.device) -> bool:
-    """Whether the device has bf16 instructions. Emulated, bf16 is slower than fp32."""
+    """Whether bf16 matrix products beat fp32 ones on the device."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    if device.type != "cpu":
+        return False
+    processor = torch.cpu.get_capabilities()
+    # On Intel, only AMX helps: its AVX-512 bf16 instructions run at half the rate of fp32.
+    needed = "avx512_bf16" if "AMD" in processor.get("cpu_name", "") else "amx_bf16"
+    return bool(processor.get(needed))
