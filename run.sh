@@ -16,8 +16,13 @@ install() {
     if [[ -f $stamp && $(<"$stamp") == "$wanted" ]]; then
         return
     fi
+    local python=${PYTHON:-python3}
+    if [[ ! -x $venv/bin/pip ]] && ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11, 4))'; then
+        echo "This needs Python 3.11.4 or later. Set PYTHON to one, as in PYTHON=python3.12." >&2
+        exit 1
+    fi
     echo "Installing into $venv. The first time, this takes a few minutes." >&2
-    [[ -x $venv/bin/pip ]] || "${PYTHON:-python3}" -m venv "$venv"
+    [[ -x $venv/bin/pip ]] || "$python" -m venv "$venv"
     (cd "$root" && "$venv/bin/pip" install --quiet --disable-pip-version-check \
         --constraint constraints.txt --editable ".[$1]" </dev/null >&2)
     echo "$wanted" >"$stamp"

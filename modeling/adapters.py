@@ -1,5 +1,6 @@
 """LoRA (Hu et al., 2021) on every linear layer above a member's trunk."""
 
+import hashlib
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -8,8 +9,13 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
+from propaganda_detection.modeling.loading import encoder_state
+from propaganda_detection.modeling.member_configs import MemberConfig
+from propaganda_detection.processing.errors import InputError
+
 ADAPTER_FILE = "lora.safetensors"
 _DOWN, _UP = ".lora_down", ".lora_up"
+_VALUES_DIGESTED_PER_TENSOR = 256
 
 
 class LoraLinear(nn.Module):
@@ -64,6 +70,26 @@ def adapter_state(member: PreTrainedModel) -> dict[str, Tensor]:
         for name, tensor in member.named_parameters()
         if tensor.requires_grad
     }
+
+
+def encoder_digest(state: Mapping[str, Tensor]) -> str:
+    """Tells one encoder's weights from another's. A sample will do, since training moves all."""
+    digest = hashlib.sha256()
+    for name in sorted(state):
+        if name.endswith((".weight", ".bias")):
+            digest.update(state[name].flatten()[:_VALUES_DIGESTED_PER_TENSOR].numpy().tobytes())
+    return digest.hexdigest()[:16]
+
+
+def adapted_encoder_state(config: MemberConfig, **options: Any) -> dict[str, Tensor]:
+    """The weights that a member's adapters were trained over."""
+    state = encoder_state(str(config.base_encoder), **options)
+    if config.base_encoder_digest not in (None, encoder_digest(state)):
+        raise InputError(
+            f"the encoder {config.base_encoder} no longer has the weights that this model was "
+            "trained over; restore them, or use a copy of the model that `save_pretrained` wrote"
+        )
+    return state
 
 
 def merge_adapters(state: Mapping[str, Tensor], *, rank: int, alpha: float) -> dict[str, Tensor]:

@@ -12,6 +12,7 @@ from transformers import PreTrainedConfig, PreTrainedModel
 from propaganda_detection.modeling.adapters import ADAPTER_FILE
 from propaganda_detection.modeling.detector_config import PropagandaDetectorConfig
 from propaganda_detection.modeling.loading import (
+    access_options,
     encoder_state,
     load_tokenizer,
     model_folder,
@@ -24,6 +25,8 @@ from propaganda_detection.processing.rules.tables import RuleTables
 
 MEMBERS_FOLDER = "members"
 _TABLES_FILE, _STACKER_FILE = "tables.json", "stacker.json"
+_TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
+_SAVED_FILES = ("config.json", "README.md", _TABLES_FILE, _STACKER_FILE, *_TOKENIZER_FILES)
 
 
 class PropagandaDetector(PreTrainedModel):
@@ -68,9 +71,10 @@ class PropagandaDetector(PreTrainedModel):
         detector = cls.from_members(
             config,
             folder,
-            tables=RuleTables(**_read_json(folder / _TABLES_FILE)),
-            stacker=_read_json(folder / _STACKER_FILE),
+            tables=RuleTables(**_read_json(folder / _TABLES_FILE, "seen_spans", "nesting")),
+            stacker=_read_json(folder / _STACKER_FILE, "given", "found"),
             dtype=kwargs.get("dtype"),
+            **access_options(kwargs),
         )
         return detector if device_map is None else detector.to(device_map)
 
@@ -83,29 +87,35 @@ class PropagandaDetector(PreTrainedModel):
         tables: RuleTables,
         stacker: dict[str, dict[str, float]],
         dtype: Any = None,
+        **access: Any,
     ) -> "PropagandaDetector":
         """Assemble a detector around the members and the tokenizer that a folder holds."""
         names = [*(config.taggers or ()), *(config.classifiers or ())]
         folders = {name: folder / MEMBERS_FOLDER / name for name in names}
         encoders = {member_config(path).base_encoder for path in folders.values()}
         for encoder in filter(None, encoders):
-            encoder_state(encoder)  # A first download happens here, where its progress shows.
+            encoder_state(encoder, **access)  # A first download shows its progress only here.
         members: dict[str, Member] = {}
         for name, path in folders.items():
             with quietly():
-                member = load_member(path, dtype=dtype)
+                member = load_member(path, dtype=dtype, **access)
             for earlier in members.values():
                 if member.share_trunk(earlier):
                     break
             members[name] = member
-        tokenizer = detector_tokenizer(folder, config)
+        tokenizer = detector_tokenizer(folder, config, **access)
         return cls(config, members=members, tokenizer=tokenizer, tables=tables, stacker=stacker)
 
     def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
         """Write a self-contained folder, with adapters merged into their encoders."""
+        if kwargs.get("push_to_hub"):
+            raise InputError(
+                "`save_pretrained` only saves; upload with the pipeline's `push_to_hub`"
+            )
         folder = Path(save_directory)
-        if any(folder.glob(f"{MEMBERS_FOLDER}/*/{ADAPTER_FILE}")):
-            raise InputError(f"{folder} holds a model stored as adapters; save to another folder")
+        _check_replaceable(folder)
+        # A save that is cut short must not load as a mix of two models.
+        (folder / "config.json").unlink(missing_ok=True)
         for name, member in (self.taggers | self.classifiers).items():
             with quietly():
                 member.save_pretrained(folder / MEMBERS_FOLDER / name)
@@ -141,13 +151,14 @@ def write_detector_config(config: PropagandaDetectorConfig, folder: Path) -> Non
     partial.replace(folder / "config.json")
 
 
-def detector_tokenizer(folder: Path, config: PropagandaDetectorConfig) -> Any:
+def detector_tokenizer(folder: Path, config: PropagandaDetectorConfig, **access: Any) -> Any:
     """A folder's own tokenizer, or that of the encoder under its adapters."""
     first = folder / MEMBERS_FOLDER / (config.taggers or [""])[0]
     encoder = member_config(first).base_encoder
-    if not encoder and not (folder / "tokenizer.json").is_file():
-        raise InputError(f"the model in {folder} is incomplete: tokenizer.json is missing")
-    return load_tokenizer(encoder or str(folder))
+    for name in _TOKENIZER_FILES:
+        if not encoder and not (folder / name).is_file():
+            raise InputError(f"the model in {folder} is incomplete: {name} is missing")
+    return load_tokenizer(encoder or str(folder), **access)
 
 
 def not_a_detector(name: str, model_type: object) -> InputError:
@@ -158,12 +169,23 @@ def not_a_detector(name: str, model_type: object) -> InputError:
     )
 
 
-def _read_json(path: Path) -> Any:
+def _check_replaceable(folder: Path) -> None:
+    """A save may replace an earlier save, whole or cut short, and nothing else."""
+    if (folder / "run.json").exists() or any(folder.glob(f"{MEMBERS_FOLDER}/*/{ADAPTER_FILE}")):
+        raise InputError(f"{folder} holds a training run or its adapters; save to another folder")
+    if not (folder / MEMBERS_FOLDER).is_dir():
+        for name in _SAVED_FILES:
+            if (folder / name).exists():
+                raise InputError(f"saving would overwrite {folder / name}; save to another folder")
+
+
+def _read_json(path: Path, *keys: str) -> dict[str, Any]:
     try:
-        return json.loads(path.read_bytes())
+        values = json.loads(path.read_bytes())
+        return {key: dict(values[key]) for key in keys}
     except FileNotFoundError:
         raise InputError(
             f"the model in {path.parent} is incomplete: {path.name} is missing"
         ) from None
-    except ValueError as error:
-        raise InputError(f"{path} is truncated or damaged: {error}") from None
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is truncated or damaged: {error!r}") from None

@@ -1,6 +1,6 @@
 """Loading from the Hub or a folder: quietly, from the cache where possible, with clear errors."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from json import JSONDecodeError
 from pathlib import Path
@@ -21,7 +21,7 @@ from transformers.utils import logging
 from propaganda_detection.processing.errors import InputError
 
 FORMAT_VERSION = 1
-_HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only", "force_download")
+_ACCESS_OPTIONS = ("token", "cache_dir", "local_files_only")
 
 T = TypeVar("T")
 
@@ -35,11 +35,17 @@ def check_format_version(version: object, what: str) -> None:
         )
 
 
+def access_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those options of `from_pretrained` that also hold for the encoder under a model."""
+    return {key: options[key] for key in _ACCESS_OPTIONS if options.get(key) is not None}
+
+
 def model_folder(name: str | Path, **options: Any) -> Path:
     """A local folder as it is, or a Hub repository's folder in the cache."""
     if Path(name).is_dir():
         return Path(name)
-    settings = {key: options[key] for key in _HUB_OPTIONS if options.get(key) is not None}
+    settings = access_options(options)
+    settings |= {key: options[key] for key in ("revision", "force_download") if options.get(key)}
     try:
         patterns = ["*.json", "*.safetensors", "*.txt", "*.model"]
         return Path(snapshot_download(str(name), allow_patterns=patterns, **settings))

@@ -11,10 +11,16 @@ from torch import Tensor, nn
 from transformers import RobertaModel, RobertaPreTrainedModel
 from transformers.masking_utils import create_bidirectional_mask
 
-from propaganda_detection.modeling.adapters import ADAPTER_FILE, merge_adapters
-from propaganda_detection.modeling.loading import encoder_state, quietly, reading_weights
+from propaganda_detection.modeling.adapters import (
+    ADAPTER_FILE,
+    adapted_encoder_state,
+    merge_adapters,
+)
+from propaganda_detection.modeling.loading import access_options, quietly, reading_weights
 from propaganda_detection.modeling.member_configs import MemberConfig
 from propaganda_detection.processing.errors import InputError
+
+_RUNTIME_OPTIONS = ("device_map", "attn_implementation")
 
 
 class Member(RobertaPreTrainedModel):
@@ -48,8 +54,9 @@ class Member(RobertaPreTrainedModel):
             config = kwargs.get("config") or cls.config_class.from_pretrained(folder)
             with reading_weights(folder):
                 trained = load_file(folder / ADAPTER_FILE)
-            state = {**encoder_state(str(config.base_encoder)), **trained}
-            source, kwargs = None, _merged(config, state, dtype=kwargs.get("dtype"))
+            state = {**adapted_encoder_state(config, **access_options(kwargs)), **trained}
+            kept = {key: kwargs[key] for key in _RUNTIME_OPTIONS if key in kwargs}
+            source, kwargs = None, kept | _merged(config, state, dtype=kwargs.get("dtype"))
         with reading_weights(pretrained_model_name_or_path):
             loaded: Any = super().from_pretrained(source, *args, output_loading_info=True, **kwargs)
         model, report = loaded
@@ -116,7 +123,8 @@ class Member(RobertaPreTrainedModel):
 def _merged(config: MemberConfig, state: Mapping[str, Tensor], *, dtype: Any) -> dict[str, Any]:
     state = merge_adapters(state, rank=config.lora_rank, alpha=config.lora_alpha)
     config = copy.deepcopy(config)
-    config.base_encoder, config.lora_rank, config.lora_alpha = None, 0, 0
+    config.base_encoder = config.base_encoder_digest = None
+    config.lora_rank = config.lora_alpha = 0
     precision = torch.float32 if dtype in (None, "auto") else dtype
     return {"config": config, "state_dict": state, "dtype": precision}
 

@@ -15,6 +15,7 @@ class MemberConfig(RobertaConfig):
 
     format_version: int = FORMAT_VERSION
     base_encoder: str | None = None
+    base_encoder_digest: str | None = None
     frozen_layers: int = 0
     lora_rank: int = 0
     lora_alpha: float | int = 0

@@ -51,10 +51,12 @@ def member_config(folder: Path) -> MemberConfig:
     return config
 
 
-def load_member(folder: Path, *, dtype: Any = None) -> Member:
+def load_member(folder: Path, *, dtype: Any = None, **access: Any) -> Member:
     """The member in a folder, whichever its class, with any adapters merged."""
     config = member_config(folder)
     kind = MEMBER_CLASSES[config.model_type]
     config.architectures = [kind.__name__]  # So that a missing head is an error.
-    member: Member = kind.from_pretrained(str(folder), config=config, dtype=dtype or "auto")
+    member: Member = kind.from_pretrained(
+        str(folder), config=config, dtype=dtype or "auto", **access
+    )
     return member

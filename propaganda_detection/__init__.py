@@ -53,7 +53,7 @@ def __dir__() -> list[str]:
 def _started_as_command() -> bool:
     if sys.argv[:1] == ["-m"]:  # Python is still looking for the module that it was told to run.
         return sys.orig_argv[-len(sys.argv)] == __name__
-    return bool(sys.argv) and Path(sys.argv[0]).stem == "propaganda"
+    return bool(sys.argv) and Path(sys.argv[0]).name in ("propaganda", "propaganda.exe")
 
 
 # transformers takes seconds to import, which `propaganda --help` must not wait for.

@@ -156,7 +156,7 @@ class PropagandaDetectionPipeline(Pipeline):
 
     def save_pretrained(self, save_directory: Any, **kwargs: Any) -> None:
         """Write one self-contained folder, with a model card."""
-        hub.save_with_card(self.model, Path(save_directory))
+        hub.save_with_card(self.model, Path(save_directory), **kwargs)
 
     def push_to_hub(self, repo_id: str, **options: Any) -> Any:
         """Upload what `save_pretrained` writes, in one commit."""

@@ -20,4 +20,11 @@ def bundled(name: str = "base") -> str:
 
 def resolve_model(name: str | Path) -> str:
     """A bundled model's folder for its name, and any other folder or Hub id as it is."""
-    return bundled(name) if isinstance(name, str) and name in BUNDLED_NAMES else str(name)
+    if not isinstance(name, str) or name not in BUNDLED_NAMES:
+        return str(name)
+    if Path(name, "config.json").is_file():
+        raise InputError(
+            f"{name} is both a bundled model and a folder here; write ./{name} for the folder, "
+            f"or {bundled(name)} for the bundled one"
+        )
+    return bundled(name)

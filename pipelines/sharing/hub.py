@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import CommitInfo, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
@@ -17,9 +18,11 @@ from propaganda_detection.processing.errors import InputError
 _LOG_IN = "run `hf auth login` or set HF_TOKEN to a token that may write"
 
 
-def save_with_card(model: PropagandaDetector, folder: Path, name: str | None = None) -> None:
+def save_with_card(
+    model: PropagandaDetector, folder: Path, name: str | None = None, **options: Any
+) -> None:
     """Write the members, tokenizer, tables, stacker, config and card."""
-    model.save_pretrained(folder)
+    model.save_pretrained(folder, **options)
     write_card(model.config, folder, name)
 
 
@@ -55,6 +58,7 @@ def push(
             raise InputError(f"{repo_id} exists and is public; make it private, or pick a new name")
         if revision and not revision.startswith("refs/pr/"):
             api.create_branch(repo_id, branch=revision, exist_ok=True)
+        _check_same_kind(api.list_repo_files(repo_id, revision=revision), repo_id, member)
         if member is None:
             save_with_card(model, Path(temporary), repo_id)
         else:
@@ -68,6 +72,13 @@ def push(
             create_pr=create_pr,
             delete_patterns=f"{MEMBERS_FOLDER}/*",  # Those of the model that this one replaces.
         )
+
+
+def _check_same_kind(files: list[str], repo_id: str, member: str | None) -> None:
+    holds_detector = any(name.startswith(f"{MEMBERS_FOLDER}/") for name in files)
+    if "config.json" in files and holds_detector != (member is None):
+        held = "a whole detector" if holds_detector else "another kind of model"
+        raise InputError(f"{repo_id} holds {held}, which this push would ruin; pick a new name")
 
 
 def _save_member(model: PropagandaDetector, name: str, folder: Path, repo_id: str) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 from transformers import TrainingArguments
+from transformers.integrations import get_reporting_integration_callbacks
 
 from propaganda_detection.modeling.kernels import has_fast_bf16
 from propaganda_detection.pipelines.training.recipe import Recipe
@@ -19,6 +20,7 @@ _DEFAULTS = {
     "dataloader_pin_memory": False,
     "disable_tqdm": False,
 }
+_TAKE_FRACTIONS = ("warmup_steps", "logging_steps", "save_steps", "eval_delay")
 
 
 def training_arguments(
@@ -32,7 +34,10 @@ def training_arguments(
     values.setdefault("bf16", has_fast_bf16(device) and not values.get("fp16"))
     for name, value in values.items():
         default = TrainingArguments.__dataclass_fields__[name].default
-        if isinstance(default, int | float) and isinstance(value, str | list | dict):
+        is_count = type(default) is int and name not in _TAKE_FRACTIONS
+        if (isinstance(default, int | float) and isinstance(value, str | list | dict)) or (
+            is_count and isinstance(value, float)
+        ):
             raise InputError(f"in the recipe, {name} takes a value like {default!r}, not {value!r}")
     try:
         arguments = TrainingArguments(output_dir=str(folder), **values)
@@ -42,4 +47,11 @@ def training_arguments(
     for name in (*positive, "learning_rate"):
         if getattr(arguments, name) <= 0:
             raise InputError(f"in the recipe, {name} must be positive")
+    try:
+        for tracker in get_reporting_integration_callbacks(arguments.report_to):
+            tracker()
+    except (RuntimeError, ImportError, ValueError) as error:
+        raise InputError(f"the recipe's report_to cannot be used: {error}") from None
+    # Training batches are always full, and scoring needs every held-out prediction.
+    arguments.dataloader_drop_last = arguments.prediction_loss_only = False
     return arguments

@@ -124,12 +124,16 @@ class MemberStages:
         work = Path(str(arguments.output_dir))
         with cpu_kernels(fp32=not arguments.bf16):
             trainer.train(resume_from_checkpoint=_last_whole_checkpoint(work))
+            if not all(weights.isfinite().all() for weights in member.parameters()):
+                raise InputError(f"{name} diverged; lower the learning rate, in a new folder")
             metrics = trainer.evaluate()
         if trainer.is_world_process_zero():
             _log.info("%s alone has F1 %.1f on held-out articles", name, 100 * metrics["eval_f1"])
             save_trained(member, work / "finished")
             (self.output / MEMBERS_FOLDER).mkdir(exist_ok=True)
             (work / "finished").rename(self.output / MEMBERS_FOLDER / name)
+            if (work / "runs").is_dir():  # TensorBoard's logs.
+                shutil.copytree(work / "runs", self.output / "logs" / name, dirs_exist_ok=True)
             shutil.rmtree(work)
         trainer.accelerator.wait_for_everyone()
 

@@ -21,6 +21,7 @@ _SET_BY_THE_RUN = {
     "resume_from_checkpoint": "a run resumes by itself",
     "hub_token": "a recipe is shared with its model, so set HF_TOKEN instead",
     "push_to_hub": "use --push-to-hub, which uploads the whole model",
+    "seed": "members must differ, so set it at the top of the recipe or with --seed",
 }
 _STAGES = ("si", "tc")
 
@@ -82,6 +83,8 @@ class Recipe:
                 raise InputError(f"a recipe cannot set {name}; {_SET_BY_THE_RUN[name]}")
             if name not in _ARGUMENTS:
                 raise _unknown(name, _ARGUMENTS)
+        if (self.arguments | self.si.arguments).get("label_smoothing_factor"):
+            raise InputError("label smoothing would bypass the CRF; set tc.label_smoothing_factor")
 
 
 def load_recipe(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Recipe:

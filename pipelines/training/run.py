@@ -37,7 +37,7 @@ from propaganda_detection.pipelines.training.starting_points import (
     encoder_architecture,
 )
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.glossary import GLOSSARY
+from propaganda_detection.processing.formats.ptc import is_training_split
 from propaganda_detection.processing.spans import Document, labels_of
 from propaganda_detection.processing.text.encoding import TextEncoder
 
@@ -91,12 +91,11 @@ def run_recipe(
         try:
             _log.info("Fitting on %d held-out articles (last stage)", len(held_out))
             config = PropagandaDetectorConfig(taggers=taggers, classifiers=list(_CLASSIFIERS))
-            is_ptc = data_format == "ptc" and set(stages.labels) == set(GLOSSARY)
             facts = {
                 "data_format": data_format,
                 "processes": processes.num_processes,
                 "encoder": lineage.get("encoder"),
-                "ptc": is_ptc or lineage.get("ptc", False),
+                "ptc": is_training_split(documents) or lineage.get("ptc", False),
             }
             finish_model(stages, config, tokenizer, facts, torch.device(device))
         finally:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -13,13 +14,13 @@ from propaganda_detection.pipelines.training.recipe import Recipe, build_recipe,
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.spans import Document
 
-_RUN_FILE, _PARTIAL_RUN_FILE = "run.json", "run.json.partial"
+_RUN_FILE = "run.json"
 
 
 def check_folder(folder: Path, recipe: Recipe, documents: Sequence[Document]) -> None:
     """Refuse a folder that holds anything but this same run."""
     if not (folder / _RUN_FILE).exists():
-        if folder.exists() and any(p.name != _PARTIAL_RUN_FILE for p in folder.iterdir()):
+        if folder.exists() and any(folder.iterdir()):
             raise InputError(
                 f"{folder} is not empty and holds no training run; choose a new folder"
             )
@@ -44,16 +45,12 @@ def check_folder(folder: Path, recipe: Recipe, documents: Sequence[Document]) ->
 
 
 def claim_folder(folder: Path, recipe: Recipe, documents: Sequence[Document]) -> None:
-    """Record whose folder this is."""
+    """Record whose folder this is, unless another command has just done so."""
     folder.mkdir(parents=True, exist_ok=True)
-    if not (folder / _RUN_FILE).exists():
-        run = {
-            "format_version": FORMAT_VERSION,
-            "recipe": asdict(recipe),
-            "data": _digest(documents),
-        }
-        (folder / _PARTIAL_RUN_FILE).write_text(json.dumps(run, indent=2) + "\n", encoding="utf-8")
-        (folder / _PARTIAL_RUN_FILE).replace(folder / _RUN_FILE)
+    run = {"format_version": FORMAT_VERSION, "recipe": asdict(recipe), "data": _digest(documents)}
+    with suppress(FileExistsError), (folder / _RUN_FILE).open("x", encoding="utf-8") as file:
+        file.write(json.dumps(run, indent=2) + "\n")
+    check_folder(folder, recipe, documents)
 
 
 def lock_stage(folder: Path, stage: str) -> BaseFileLock:

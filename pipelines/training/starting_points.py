@@ -4,11 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from huggingface_hub.errors import HFValidationError
+from huggingface_hub.utils import validate_repo_id
 from safetensors.torch import load_file
 from torch import Tensor
 from transformers import PreTrainedConfig
 
-from propaganda_detection.modeling.adapters import ADAPTER_FILE, prepare_for_training
+from propaganda_detection.modeling.adapters import (
+    ADAPTER_FILE,
+    adapted_encoder_state,
+    encoder_digest,
+    prepare_for_training,
+)
 from propaganda_detection.modeling.loading import cache_first, encoder_state, quietly
 from propaganda_detection.modeling.member import Member
 from propaganda_detection.modeling.member_configs import MemberConfig
@@ -34,6 +41,11 @@ def encoder_architecture(name: str) -> dict[str, Any]:
             raise OSError(f"the encoder {name} has no config.json")
         return values
 
+    if not Path(name).is_dir():
+        try:
+            validate_repo_id(name)
+        except HFValidationError:
+            raise InputError(f"the encoder {name} is neither a folder nor a Hub id") from None
     values = cache_first(read, name)
     kind = str(values.get("model_type"))
     if kind not in _ROBERTA_FAMILY and "base_encoder" not in values:
@@ -73,12 +85,13 @@ def new_member(kind: type[M], recipe: Recipe, labels: Sequence[str], source: Pat
         is_named = recipe.lora_rank and not Path(recipe.encoder).is_dir()
         config.base_encoder = recipe.encoder if is_named else None
     elif (earlier := member_config(source)).base_encoder and _shape(earlier) == _shape(config):
-        state, trained = encoder_state(earlier.base_encoder), load_file(source / ADAPTER_FILE)
+        state, trained = adapted_encoder_state(earlier), load_file(source / ADAPTER_FILE)
         config.base_encoder = earlier.base_encoder
     else:
         with quietly():
             trained = load_member(source).state_dict()
         state = {name: tensor for name, tensor in trained.items() if name.startswith("roberta.")}
+    config.base_encoder_digest = encoder_digest(state) if config.base_encoder else None
     with quietly():
         member: M = kind.from_pretrained(None, config=config, state_dict=state)
     prepare_for_training(member)

@@ -5,9 +5,19 @@ from typing import Any
 
 import torch
 from torch.utils.data import Sampler
-from transformers import Trainer
+from transformers import Trainer, TrainerCallback
 
 from propaganda_detection.pipelines.training.batches import EpochSampler
+
+
+class _EpochSetter(TrainerCallback):
+    """When several processes resume within an epoch, Trainer's own call misses the sampler."""
+
+    def __init__(self, sampler: EpochSampler) -> None:
+        self._sampler = sampler
+
+    def on_epoch_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        self._sampler.set_epoch(int(state.epoch or 0))
 
 
 class MemberTrainer(Trainer):
@@ -31,6 +41,7 @@ class MemberTrainer(Trainer):
             batch_size=args.train_batch_size * args.gradient_accumulation_steps * args.world_size,
             seed=args.seed if args.data_seed is None else args.data_seed,
         )
+        self.add_callback(_EpochSetter(self._sampler))
 
     def _get_train_sampler(self, train_dataset: Any = None) -> Sampler[int]:
         return self._sampler

@@ -1,6 +1,7 @@
 """The Propaganda Techniques Corpus: its two folder layouts and its tab-separated label files."""
 
 import csv
+import hashlib
 import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,6 +12,13 @@ from propaganda_detection.processing.spans import Document, Span
 
 # The shared task's release, then the archive on Zenodo.
 _LABEL_FILES = ("{split}-task-flc-tc.labels", "{split}-task2-TC.labels")
+_TRAINING_IDS_DIGEST = "94929f724d7b5882"
+
+
+def is_training_split(documents: Iterable[Document]) -> bool:
+    """Whether these are PTC's own 371 training articles, and not others in its layout."""
+    ids = " ".join(sorted(document.id for document in documents))
+    return hashlib.sha256(ids.encode(errors="replace")).hexdigest().startswith(_TRAINING_IDS_DIGEST)
 
 
 def find_ptc_root(folder: Path, split: str) -> Path | None:

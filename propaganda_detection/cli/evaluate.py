@@ -33,8 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.record and not Path(arguments.model).is_dir():
-        raise InputError("--record changes a model's files, so --model must name a folder")
+    if arguments.record and not (
+        arguments.model and Path(arguments.model, "config.json").is_file()
+    ):
+        raise InputError("--record changes a model's files, so --model must name its folder")
     if template := find_template(arguments.data, arguments.split):
         return _submit_only(arguments, template)
     corpus = load_corpus(arguments)

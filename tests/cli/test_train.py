@@ -18,17 +18,22 @@ from tests import tiny
 
 ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1"}
 # Runs the command, and notes each file that the process writes in the output folder.
+# The first run dies as it starts its twelfth step's checkpoint.
 WATCHED_COMMAND = """
 import os, sys
 from propaganda_detection.cli.main import main
 
 output = sys.argv[sys.argv.index("--output") + 1]
-log = open(f"{output}.writes-{os.environ['RANK']}", "w", buffering=1)
+path = f"{output}.writes-{os.environ['RANK']}"
+is_first_run = not os.path.exists(path)
+log = open(path, "w", buffering=1)
 
 def note(event, details):
     writes = event == "os.rename" or (event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR))
     if writes and str(details[0]).startswith(output + os.sep):
         print(details[0], file=log)
+        if is_first_run and "checkpoint-12" in str(details[0]):
+            os._exit(1)
 
 sys.addaudithook(note)
 sys.exit(main())
@@ -106,23 +111,28 @@ def test_a_killed_run_resumes_to_the_same_model(
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="names the loopback interface")
-def test_two_processes_train_the_model_of_one_and_only_the_first_writes(
+def test_two_processes_resume_within_an_epoch_to_the_model_of_one_and_only_the_first_writes(
     propaganda, tiny_data, tiny_recipe, tmp_path
 ):
     (tmp_path / "watched.py").write_text(WATCHED_COMMAND)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = ["train", "--data", tiny_data, "--recipe", tiny_recipe, "--set", "max_steps=6"]
-    command += ["--set", "optim=sgd", "--set", "save_steps=3", "--set", "frozen_share=0.0"]
+    command = ["train", "--data", tiny_data, "--recipe", tiny_recipe, "--set", "max_steps=12"]
+    command += ["--set", "optim=sgd", "--set", "save_steps=4", "--set", "frozen_share=0.0"]
     launcher = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu"]
     launcher += ["--num_processes=2", "--main_process_ip=127.0.0.1", f"--main_process_port={port}"]
     halves = ["--output", tmp_path / "two", "--set", "per_device_train_batch_size=8"]
-    subprocess.run(
+    launch = partial(
+        subprocess.run,
         [*launcher, tmp_path / "watched.py", *command, *halves],
         env={**ONE_THREAD, "GLOO_SOCKET_IFNAME": "lo"},
-        check=True,
         timeout=600,
     )
+    assert launch().returncode != 0
+    state = json.loads((tmp_path / "two/work/si-1/checkpoint-8/trainer_state.json").read_text())
+    assert state["epoch"] > 1
+    assert state["epoch"] % 1
+    assert launch().returncode == 0
     assert json.loads((tmp_path / "two/config.json").read_text())["training"]["processes"] == 2
     assert "stacker.json" in (tmp_path / "two.writes-0").read_text()
     others = (tmp_path / "two.writes-1").read_text().split()

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 import torch
-from huggingface_hub import HfApi, ModelCard
-from transformers import AutoModelForTokenClassification
+from huggingface_hub import HfApi, ModelCard, try_to_load_from_cache
+from transformers import AutoModelForTokenClassification, RobertaModel
 
 from propaganda_detection import InputError, pipeline, train
 from tests import tiny
@@ -103,6 +103,23 @@ def test_adapters_over_a_named_encoder_are_pushed_whole(
     settings |= {"max_steps": 1, "learning_rate": 1e-12, "si.crf_learning_rate": 0}
     train(tiny_data, tmp_path / "b", recipe=tiny_recipe, settings=settings)
     torch.testing.assert_close(tiny.weights(tmp_path / "b"), adapters)
+
+    changed = RobertaModel.from_pretrained(tiny_encoder)
+    changed.encoder.layer[0].output.dense.bias.data += 1
+    changed.save_pretrained(try_to_load_from_cache(encoder, "config.json").rpartition("/")[0])
+    with pytest.raises(ValueError, match="no longer has the weights"):
+        pipeline(TASK, model=str(tmp_path / "a"))
+
+
+@pytest.mark.parametrize(("first", "second"), [(None, "si-1"), ("si-1", None)])
+def test_a_member_and_a_detector_never_share_a_repository(
+    connected_hub, tiny_detect, first, second
+):
+    tiny_detect.push_to_hub(REPO, member=first)
+    files = connected_hub.files(REPO)
+    with pytest.raises(InputError, match="which this push would ruin"):
+        tiny_detect.push_to_hub(REPO, member=second)
+    assert connected_hub.files(REPO) == files
 
 
 def test_a_missing_or_wrong_token_stops_training_before_it_starts(

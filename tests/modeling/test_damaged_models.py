@@ -47,6 +47,34 @@ def test_a_missing_or_truncated_part(folder, name):
         load(folder)
 
 
+@pytest.mark.parametrize("name", ["tables.json", "stacker.json"])
+@pytest.mark.parametrize("content", ["{}", "[]"])
+def test_a_part_of_the_wrong_shape(folder, name, content):
+    (folder / name).write_text(content)
+    with pytest.raises(ValueError, match=f"{name} is truncated or damaged"):
+        load(folder)
+
+
+def test_saving_replaces_only_an_earlier_save(tiny_detect, folder, tmp_path):
+    (tmp_path / "README.md").write_text("My notes")
+    for target, message in ((tmp_path, "would overwrite"), (folder, "holds a training run")):
+        with pytest.raises(ValueError, match=message):
+            tiny_detect.save_pretrained(target)
+    assert (tmp_path / "README.md").read_text() == "My notes"
+    for _ in range(2):
+        tiny_detect.save_pretrained(tmp_path / "copy")
+    assert load(tmp_path / "copy").fingerprint == tiny_detect.fingerprint
+    with pytest.raises(ValueError, match="only saves"):
+        tiny_detect.save_pretrained(tmp_path / "copy", push_to_hub=True)
+
+
+def test_a_folder_with_a_bundled_models_name_is_ambiguous(folder, propaganda, monkeypatch):
+    monkeypatch.chdir(folder.rename(folder.with_name("base")).parent)
+    status, _, err = propaganda("detect", "base/README.md", "--model", "base")
+    assert status == 1
+    assert "write ./base" in err
+
+
 @pytest.mark.parametrize("name", ["config.json", "members/si-1/config.json"])
 def test_a_newer_format_version(folder, name):
     config = json.loads((folder / name).read_text())

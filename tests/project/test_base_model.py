@@ -47,6 +47,7 @@ def test_the_command_shows_the_pipelines_spans(base_detect, propaganda):
 def test_it_is_small_and_comes_from_the_committed_recipe(base_detect):
     files = [path for path in Path(bundled("base")).rglob("*") if path.is_file()]
     assert sum(path.stat().st_size for path in files) <= 30e6
+    assert not {"run.json", "README.md"} & {path.name for path in files}
     config = base_detect.model.config
     assert config.training["recipe"] == flatten(asdict(load_recipe("base")))
     assert set(config.labels) == set(GLOSSARY)

@@ -28,8 +28,9 @@ def test_an_override_beats_the_file_and_a_stages_own_beats_a_general_one(tmp_pat
 
 def test_overrides_reach_every_training_argument():
     names = {field.name for field in dataclasses.fields(TrainingArguments) if field.init}
-    for name in names - {"output_dir", "resume_from_checkpoint", "push_to_hub", "hub_token"}:
-        assert load_recipe("base", {f"si.{name}": 1}).si.arguments[name] == 1
+    own = {"output_dir", "resume_from_checkpoint", "push_to_hub", "hub_token", "seed"}
+    for name in names - own:
+        assert load_recipe("base", {f"tc.{name}": 1}).tc.arguments[name] == 1
 
 
 def test_a_recipe_saved_on_windows(tmp_path):
@@ -47,6 +48,8 @@ def test_a_recipe_saved_on_windows(tmp_path):
         ({"held_out": 1}, "between 0 and 1"),
         ({"output_dir": "x"}, "cannot set output_dir"),
         ({"hub_token": "secret"}, "set HF_TOKEN instead"),
+        ({"si.seed": 1}, "members must differ"),
+        ({"label_smoothing_factor": 0.1}, "bypass the CRF"),
         ({"nowhere.seed": 1}, "no setting 'nowhere.seed'"),
     ],
 )

@@ -155,6 +155,24 @@ def test_two_articles_and_one_label_are_enough(tiny_recipe, tmp_path):
     assert detect({"text": "We heard doom.", "spans": [(9, 13)]})[0]["entity_group"] == "X"
 
 
+def test_bf16_training_learns(tiny_data, tiny_recipe, tmp_path):
+    settings = {"bf16": True, "lora_rank": 8, "frozen_share": 0.5, "learning_rate": 2e-2}
+    train(tiny_data, tmp_path, recipe=tiny_recipe, settings=settings)
+    assert evaluate(tmp_path, tiny.documents(10, seed=9))["si"]["f1"] > 0.8
+
+
+def test_arguments_that_drop_predictions_do_not_spoil_scoring(tiny_data, tiny_recipe, tmp_path):
+    settings = BRIEF | {"dataloader_drop_last": True, "prediction_loss_only": True}
+    train(tiny_data, tmp_path, recipe=tiny_recipe, settings=settings, only=["si-1", "tc-plain"])
+    assert (tmp_path / "members/tc-plain").is_dir()
+
+
+def test_a_member_that_diverged_is_not_kept(tiny_data, tiny_recipe, tmp_path):
+    with pytest.raises(InputError, match="si-1 diverged; lower the learning rate"):
+        train(tiny_data, tmp_path, recipe=tiny_recipe, settings=BRIEF | {"learning_rate": 1e30})
+    assert not (tmp_path / "members").exists()
+
+
 def test_an_xlm_roberta_encoder_trains(tiny_encoder, tiny_data, tiny_recipe, tmp_path):
     encoder = shutil.copytree(tiny_encoder, tmp_path / "encoder")
     sizes = json.loads((encoder / "config.json").read_text())
@@ -173,6 +191,9 @@ def test_an_xlm_roberta_encoder_trains(tiny_encoder, tiny_data, tiny_recipe, tmp
         ({"lengths.window": 500}, "need 502 tokens"),
         ({"tc.learning_rate": "fast"}, "learning_rate takes a value like"),
         ({"tc.lr_scheduler_type": "zigzag"}, "zigzag"),
+        ({"per_device_train_batch_size": 8.0}, "per_device_train_batch_size takes a value like"),
+        ({"report_to": "abacus"}, "report_to cannot be used"),
+        ({"encoder": "./mistyped/folder"}, "neither a folder nor a Hub id"),
     ],
 )
 def test_a_bad_recipe_fails_before_any_work(tiny_data, tiny_recipe, tmp_path, settings, message):

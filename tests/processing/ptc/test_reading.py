@@ -1,7 +1,12 @@
 import pytest
 
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.formats.ptc import read_labels, read_ptc, write_labels
+from propaganda_detection.processing.formats.ptc import (
+    is_training_split,
+    read_labels,
+    read_ptc,
+    write_labels,
+)
 from propaganda_detection.processing.spans import Document, Span, labels_of
 
 TEXT = "\ufeffLiars\n\nThe 💩 crooks\nwill ruin everything\n"
@@ -108,3 +113,5 @@ def test_the_real_corpus(real_data, split, articles, spans):
     documents = read_ptc(real_data / "ptc", split)
     assert (len(documents), sum(len(d.spans) for d in documents)) == (articles, spans)
     assert len(labels_of(documents)) == 14
+    assert is_training_split(documents) == (split == "train")
+    assert not is_training_split(documents[1:])
