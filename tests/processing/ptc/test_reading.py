@@ -78,7 +78,8 @@ def test_label_files_as_they_are_saved(tmp_path, content):
         (b"7\t0\t4", "line 2: expected id, technique, start, end"),
         (b"7,Name,0,4", "line 2: .*separated by tabs"),
         (b'7\t"Name\t0\t4\n7\tName\t0\t4', "line 2: expected"),
-        (b'7\t"' + b"Name" * 40_000, "line 2: not a row of labels"),
+        # The wording depends on csv's field limit, which reading a table raises for the process.
+        (b'7\t"' + b"Name" * 40_000, "line 2: (not a row of labels|expected id)"),
         (b"id\ttechnique\tstart\tend", "line 2: 'start' to 'end' is not a span"),
         (b"7\tName\t4\t4", "line 2: '4' to '4'"),
         (b"7\tName\t-1\t4", "line 2: '-1' to '4'"),
