@@ -93,8 +93,13 @@ def adapted_encoder_state(config: MemberConfig, **options: Any) -> dict[str, Ten
 
 
 def merge_adapters(state: Mapping[str, Tensor], *, rank: int, alpha: float) -> dict[str, Tensor]:
-    """A state with adapters as a plain one. Tensors that no adapter touches are not copied."""
-    merged = {name: tensor for name, tensor in state.items() if not name.endswith((_DOWN, _UP))}
+    """A state with adapters as a plain one. Matrices that no adapter touches are not copied."""
+    # One uncopied bias would keep the encoder's whole file mapped, once for each member.
+    merged = {
+        name: tensor.clone() if tensor.dim() == 1 else tensor
+        for name, tensor in state.items()
+        if not name.endswith((_DOWN, _UP))
+    }
     for name, down in state.items():
         if name.endswith(_DOWN):
             layer = name.removesuffix(_DOWN)
