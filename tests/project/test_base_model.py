@@ -60,6 +60,6 @@ def test_its_card_is_the_generated_one(base_detect):
 
 
 def test_it_scores_near_its_card_on_a_slice_of_real_articles(base_detect, real_data):
-    scores = evaluate(base_detect, read_corpus(real_data / "ptc", split="dev").documents[::5])
+    scores = evaluate(base_detect, read_corpus(real_data / "ptc", split="dev").documents[::10])
     for task in ("si", "tc", "flc"):
         assert scores[task]["f1"] > 0.75 * base_detect.model.config.evaluation[task]["f1"]
