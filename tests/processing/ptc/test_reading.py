@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 
 from propaganda_detection.processing.errors import InputError
@@ -72,14 +74,21 @@ def test_label_files_as_they_are_saved(tmp_path, content):
     assert read_labels(tmp_path / "a", with_techniques=True) == LABELS
 
 
+@pytest.fixture
+def default_csv_limit():
+    """Reading a table raises the limit for the whole process, and so for later tests."""
+    earlier = csv.field_size_limit(128 * 1024)
+    yield
+    csv.field_size_limit(earlier)
+
+
 @pytest.mark.parametrize(
     ("row", "message"),
     [
         (b"7\t0\t4", "line 2: expected id, technique, start, end"),
         (b"7,Name,0,4", "line 2: .*separated by tabs"),
         (b'7\t"Name\t0\t4\n7\tName\t0\t4', "line 2: expected"),
-        # The wording depends on csv's field limit, which reading a table raises for the process.
-        (b'7\t"' + b"Name" * 40_000, "line 2: (not a row of labels|expected id)"),
+        (b'7\t"' + b"Name" * 40_000, "line 2: not a row of labels"),
         (b"id\ttechnique\tstart\tend", "line 2: 'start' to 'end' is not a span"),
         (b"7\tName\t4\t4", "line 2: '4' to '4'"),
         (b"7\tName\t-1\t4", "line 2: '-1' to '4'"),
@@ -89,7 +98,7 @@ def test_label_files_as_they_are_saved(tmp_path, content):
     ],
     ids=lambda value: str(value)[:30],
 )
-def test_a_bad_row_is_named(tmp_path, row, message):
+def test_a_bad_row_is_named(tmp_path, default_csv_limit, row, message):
     (tmp_path / "a").write_bytes(b"7\tName\t0\t4\n" + row)
     with pytest.raises(InputError, match=message):
         read_labels(tmp_path / "a", with_techniques=True)
