@@ -1,7 +1,8 @@
 """Train on 50 articles of PTC's training split, from `base` or from its encoder, and score on dev.
 
 The 50 include every article that the members of `base` never saw. With `--new-labels`, the
-fourteen techniques become five groups whose names `base` does not know.
+fourteen techniques become five groups whose names `base` does not know. To save time, there is
+one tagger, and every third dev article is scored.
 """
 
 import argparse
@@ -43,10 +44,10 @@ def main() -> None:
     articles = read_corpus(arguments.ptc).documents
     seen, unseen = split_articles(articles, held_out=recipe.held_out, seed=recipe.seed)
     own = unseen + seen[:: len(seen) // (ARTICLES - len(unseen))][: ARTICLES - len(unseen)]
-    dev = read_corpus(arguments.ptc, split="dev").documents
+    dev = read_corpus(arguments.ptc, split="dev").documents[::3]
     if arguments.new_labels:
         own, dev = list(map(regrouped, own)), list(map(regrouped, dev))
-    settings = {"start_from": "base"} if arguments.from_base else {}
+    settings = {"si.seeds": 1, "start_from": "base" if arguments.from_base else ""}
     with redirect_stdout(sys.stderr):
         scores = evaluate(train(own, arguments.output, settings=settings), dev)
     print(json.dumps({task: round(100 * scores[task]["f1"], 1) for task in ("si", "tc", "flc")}))

@@ -42,12 +42,12 @@ def main() -> None:
     documents = read_corpus(arguments.ptc, split="dev").documents
     gold = [document.spans for document in documents]
     detect = load_pipeline(arguments.model)
-    analyser = Analyser(detect.model, detect.batch_size)
+    analyser = Analyser(detect.model, detect.runner())
     print("| Layout | SI F1 |\n|---|---|")
     scores = []
     for name, layout in LAYOUTS.items():
         taggings = analyser.tag([replace(item, text=layout(item.text)) for item in documents])
-        found = find_spans(detect.model, taggings, detect.model.config.outside_bias)
+        found = find_spans(detect.model, taggings)
         scores.append(100 * score("si", zip(gold, found, strict=True))["f1"])
         print(f"| {name} | {scores[-1]:.2f} |", flush=True)
     if scores[0] - min(scores) > MAX_LOSS:

@@ -1,5 +1,7 @@
 """The two technique classification models. Both read `[CLS] span [SEP] sentence`."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from transformers.modeling_outputs import SequenceClassifierOutput
@@ -28,8 +30,11 @@ class RobertaSpanForSequenceClassification(Member):
         trunk_states: Tensor | None = None,
     ) -> SequenceClassifierOutput:
         """`logits` is [batch, techniques]. `span_length` is accepted and not used."""
-        states = self.encode(input_ids, attention_mask, trunk_states)
-        return _output(self.classifier(self.dropout(states[:, 0])), labels)
+        return _output(self.read_out(self.encode(input_ids, attention_mask, trunk_states)), labels)
+
+    def read_out(self, states: Tensor, **_: Tensor | None) -> Tensor:
+        logits: Tensor = self.classifier(self.dropout(states[:, 0])).float()
+        return logits
 
 
 class RobertaSpanLengthForSequenceClassification(Member):
@@ -60,14 +65,17 @@ class RobertaSpanLengthForSequenceClassification(Member):
             raise ValueError("span_length must hold each span's length in words, as [batch]")
         states = self.encode(input_ids, attention_mask, trunk_states)
         real = torch.ones_like(input_ids) if attention_mask is None else attention_mask
-        weights = real[:, 1:, None].to(states.dtype)
+        return _output(self.read_out(states, attention_mask=real, span_length=span_length), labels)
+
+    def read_out(self, states: Tensor, **inputs: Any) -> Tensor:
+        weights = inputs["attention_mask"][:, 1:, None].to(states.dtype)
         mean = (states[:, 1:] * weights).sum(dim=1) / weights.sum(dim=1).clamp(min=1)
-        length = span_length[:, None].float().log1p().to(states.dtype)
+        length = inputs["span_length"][:, None].float().log1p().to(states.dtype)
         features = torch.cat([self.dropout(states[:, 0]), self.dropout(mean), length], dim=1)
-        return _output(self.classifier(self.dropout(self.dense(features).tanh())), labels)
+        logits: Tensor = self.classifier(self.dropout(self.dense(features).tanh())).float()
+        return logits
 
 
 def _output(logits: Tensor, labels: Tensor | None) -> SequenceClassifierOutput:
-    logits = logits.float()
     loss = None if labels is None else nn.functional.cross_entropy(logits, labels)
     return SequenceClassifierOutput(loss=loss, logits=logits)

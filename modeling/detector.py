@@ -90,8 +90,7 @@ class PropagandaDetector(PreTrainedModel):
         **access: Any,
     ) -> "PropagandaDetector":
         """Assemble a detector around the members and the tokenizer that a folder holds."""
-        names = [*(config.taggers or ()), *(config.classifiers or ())]
-        folders = {name: folder / MEMBERS_FOLDER / name for name in names}
+        folders = {name: folder / MEMBERS_FOLDER / name for name in config.member_names}
         encoders = {member_config(path).base_encoder for path in folders.values()}
         for encoder in filter(None, encoders):
             encoder_state(encoder, **access)  # A first download shows its progress only here.

@@ -16,7 +16,10 @@ class PropagandaDetectorConfig(PreTrainedConfig):
     taggers: list[str] | None = None
     classifiers: list[str] | None = None
     lengths: dict[str, int] | None = None
+    decoding: str = "viterbi"  # Version 1 has no other, and so does not name it.
+    ensemble: str = "union"
     outside_bias: float = 0.0
+    word_threshold: float = 0.5
     further_technique_threshold: float = 1.0
     rule_constants: dict[str, float] | None = None
     english_only: bool = False
@@ -26,6 +29,11 @@ class PropagandaDetectorConfig(PreTrainedConfig):
     def __post_init__(self, **kwargs: Any) -> None:
         check_format_version(self.format_version, "the model")
         super().__post_init__(**kwargs)
+
+    @property
+    def member_names(self) -> list[str]:
+        """Each member once. A single-pass member is both a tagger and a classifier."""
+        return list(dict.fromkeys([*(self.taggers or ()), *(self.classifiers or ())]))
 
     @property
     def labels(self) -> list[str]:

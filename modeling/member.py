@@ -75,10 +75,18 @@ class Member(RobertaPreTrainedModel):
             model: Self = cls.from_pretrained(None, **_merged(config, state, dtype=None))
         return model
 
+    @property
+    def trunk_layers(self) -> list[nn.Module]:
+        return list(self.roberta.encoder.layer)[: self.config.frozen_layers]
+
+    @property
+    def upper_layers(self) -> list[nn.Module]:
+        return list(self.roberta.encoder.layer)[self.config.frozen_layers :]
+
     def trunk(self, input_ids: Tensor, attention_mask: Tensor | None) -> Tensor:
         """The states after the frozen layers: [batch, tokens, hidden]."""
-        layers = self.roberta.encoder.layer[: self.config.frozen_layers]
-        return self._run(layers, self.roberta.embeddings(input_ids=input_ids), attention_mask)
+        states = self.roberta.embeddings(input_ids=input_ids)
+        return self.run_layers(self.trunk_layers, states, attention_mask)
 
     def share_trunk(self, other: "Member") -> bool:
         """Use the other member's frozen layers in place of these, if their weights are equal."""
@@ -106,12 +114,16 @@ class Member(RobertaPreTrainedModel):
             raise ValueError(f"input_ids must be [batch, tokens], not {list(input_ids.shape)}")
         if trunk_states is None:
             trunk_states = self.trunk(input_ids, attention_mask)
-        layers = self.roberta.encoder.layer[self.config.frozen_layers :]
-        return self._run(layers, trunk_states, attention_mask)
+        return self.run_layers(self.upper_layers, trunk_states, attention_mask)
 
-    def _run(
+    def read_out(self, states: Tensor, **inputs: Tensor | None) -> Tensor:
+        """The head: fp32 logits from the last layer's states and the other inputs of `forward`."""
+        raise NotImplementedError
+
+    def run_layers(
         self, layers: Iterable[nn.Module], states: Tensor, attention_mask: Tensor | None
     ) -> Tensor:
+        """The states after some of the encoder's layers."""
         mask = create_bidirectional_mask(
             config=self.config, inputs_embeds=states, attention_mask=attention_mask
         )

@@ -41,3 +41,11 @@ class RobertaSpanLengthConfig(MemberConfig):
     """Config of `RobertaSpanLengthForSequenceClassification`."""
 
     model_type = "roberta-span-length"
+
+
+class RobertaSinglePassConfig(MemberConfig):
+    """Config of `RobertaSinglePassModel`."""
+
+    model_type = "roberta-single-pass"
+
+    word_features: int = 192

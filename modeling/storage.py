@@ -14,6 +14,7 @@ from propaganda_detection.modeling.classifiers import (
 from propaganda_detection.modeling.loading import quietly
 from propaganda_detection.modeling.member import Member
 from propaganda_detection.modeling.member_configs import MemberConfig
+from propaganda_detection.modeling.single_pass import RobertaSinglePassModel
 from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
 from propaganda_detection.processing.errors import InputError
 
@@ -21,6 +22,7 @@ MEMBER_CLASSES: dict[str, type[Member]] = {
     kind.config_class.model_type: kind
     for kind in (
         RobertaCrfForTokenClassification,
+        RobertaSinglePassModel,
         RobertaSpanForSequenceClassification,
         RobertaSpanLengthForSequenceClassification,
     )

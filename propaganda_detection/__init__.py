@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.1.0"
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "PropagandaDetector",
     "PropagandaMetric",
     "RobertaCrfForTokenClassification",
+    "RobertaSinglePassModel",
     "RobertaSpanForSequenceClassification",
     "RobertaSpanLengthForSequenceClassification",
     "Span",

@@ -1,7 +1,7 @@
 """Training and evaluation from Python, with the same behaviour as the commands."""
 
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from propaganda_detection.pipelines.evaluation.evaluation import evaluate_docume
 from propaganda_detection.pipelines.training.recipe import load_recipe
 from propaganda_detection.pipelines.training.run import run_recipe
 from propaganda_detection.processing.formats.annotations import Corpus, read_corpus
+from propaganda_detection.processing.formats.unlabelled import read_unlabelled
 
 _log = logging.getLogger(__name__)
 
@@ -24,14 +25,23 @@ def train(
     recipe: str | Path = "base",
     settings: Mapping[str, Any] | None = None,
     only: Collection[str] = (),
+    unlabelled: str | Path | Iterable[str] | None = None,
 ) -> Path:
     """Train a detector into the folder `output`, or resume there, and return the folder.
 
     `data` is a `Corpus` or anything that `read_corpus` reads. `settings` override the recipe's.
+    `unlabelled` is a file of articles, or their texts, for the recipe's teacher to label.
     """
     checked, corpus = load_recipe(recipe, settings), _corpus(data, "train")
     members = [only] if isinstance(only, str) else only
-    run_recipe(corpus.documents, Path(output), checked, data_format=corpus.format, only=members)
+    run_recipe(
+        corpus.documents,
+        Path(output),
+        checked,
+        data_format=corpus.format,
+        only=members,
+        unlabelled=[] if unlabelled is None else read_unlabelled(unlabelled),
+    )
     return Path(output)
 
 

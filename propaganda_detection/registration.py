@@ -13,6 +13,7 @@ from transformers import (
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from propaganda_detection.modeling.detector import PropagandaDetector
+from propaganda_detection.modeling.single_pass import RobertaSinglePassModel
 from propaganda_detection.modeling.storage import MEMBER_CLASSES
 from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
 from propaganda_detection.pipelines.detection.pipeline import TASK, PropagandaDetectionPipeline
@@ -26,7 +27,7 @@ for kind in _MODELS:
     AutoConfig.register(kind.config_class.model_type, kind.config_class)
     AutoModel.register(kind.config_class, kind)
 for member in MEMBER_CLASSES.values():
-    is_tagger = member is RobertaCrfForTokenClassification
+    is_tagger = member in (RobertaCrfForTokenClassification, RobertaSinglePassModel)
     auto = AutoModelForTokenClassification if is_tagger else AutoModelForSequenceClassification
     auto.register(member.config_class, member)
 

@@ -35,14 +35,15 @@ class LocalAnalyser:
     def provenance(self) -> Provenance:
         config, chosen = self._detect.model.config, self._options["techniques"]
         return Provenance(
-            self._detect.fingerprint,
+            self._detect.model_digest,
             self._options["threshold"] or 0.0,
             [label for label in config.labels if not chosen or label in chosen],
             config.evaluation,
+            self._detect.backend,
         )
 
     def analyse(self, articles: Iterable[Article]) -> Iterator[list[Result]]:
-        for batch in _batches(articles):
+        for batch in batches(articles):
             found = iter(self._analyse_readable([a for a in batch if a.error is None]))
             yield [next(found) if a.error is None else Result(a, [], a.error) for a in batch]
 
@@ -62,7 +63,8 @@ class LocalAnalyser:
             return Result(article, [], f"the model failed on article {article.id!r}: {error!r}")
 
 
-def _batches(articles: Iterable[Article]) -> Iterator[list[Article]]:
+def batches(articles: Iterable[Article]) -> Iterator[list[Article]]:
+    """The groups in which articles are analysed and saved."""
     batch: list[Article] = []
     characters = 0
     for article in articles:

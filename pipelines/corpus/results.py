@@ -38,6 +38,7 @@ class Provenance:
     threshold: float
     techniques: list[str]
     evaluation: dict[str, Any] | None = None
+    backend: str | None = None  # Absent from early records, which all ran PyTorch as loaded.
 
 
 @dataclass

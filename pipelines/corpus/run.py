@@ -36,6 +36,9 @@ class Output:
 class Observer(Protocol):
     """Whoever is waiting for a run."""
 
+    def computing(self, provenance: Provenance) -> None:
+        """Called once, when the model is loaded and there is work for it."""
+
     def saved(self, done: Tally, total: Tally) -> None:
         """Called before the first batch, with what earlier attempts saved, and after each."""
 
@@ -46,18 +49,21 @@ class Observer(Protocol):
 def run_corpus(
     articles: Iterable[Article],
     output: Output,
-    load_analyser: Callable[[], Analyser],
+    load_analyser: Callable[[Provenance | None], Analyser],
     observer: Observer,
     *,
     resume: bool = False,
 ) -> Tally:
-    """Analyse the articles, which are read several times. The model loads after the checks."""
+    """Analyse the articles, which are read several times. The model loads after the checks.
+
+    `load_analyser` is told how the run that is resumed was made.
+    """
     with Workspace(output.path) as workspace:
         earlier = _run_to_resume(workspace, output, resume)
         survey = survey_articles(articles)
         if earlier and earlier.input != survey.digest:
             raise _cannot_resume(output, "other articles, or other ids for them")
-        analyser = load_analyser()
+        analyser = load_analyser(earlier.provenance if earlier else None)
         record = RunRecord(survey.digest, analyser.provenance)
         if earlier is None:
             workspace.begin(record, overwrite=output.overwrite)
@@ -65,6 +71,7 @@ def run_corpus(
             _check_same_provenance(earlier.provenance, record.provenance, output)
             if earlier.tally:
                 return earlier.tally
+        observer.computing(record.provenance)
         done = Tally()
         workspace.recover(articles, done)
         observer.saved(done, survey.total)
@@ -115,6 +122,8 @@ def _run_to_resume(workspace: Workspace, output: Output, resume: bool) -> RunRec
 def _check_same_provenance(before: Provenance, now: Provenance, output: Output) -> None:
     if before.model != now.model:
         raise _cannot_resume(output, "another model, or another --dtype")
+    if before.backend not in (None, now.backend):
+        raise _cannot_resume(output, f"the back end {before.backend}, not {now.backend}")
     if before.threshold != now.threshold:
         raise _cannot_resume(output, f"--threshold {before.threshold}")
     if before.techniques != now.techniques:

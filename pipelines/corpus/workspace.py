@@ -57,7 +57,7 @@ def read_run_record(path: Path) -> RunRecord | None:
 
 def _with_known_fields(kind: Any, stored: dict[str, Any]) -> Any:
     """A later release may add fields without a new format version."""
-    return kind(**{field.name: stored[field.name] for field in fields(kind)})
+    return kind(**{f.name: stored[f.name] for f in fields(kind) if f.name in stored})
 
 
 class Workspace:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+import torch
 
 from propaganda_detection.modeling.detector import PropagandaDetector
-from propaganda_detection.pipelines.detection.batching import run_members, softmax
-from propaganda_detection.pipelines.detection.identification import Article, Tagging
+from propaganda_detection.modeling.single_pass import RobertaSinglePassModel
+from propaganda_detection.pipelines.detection.batching import Runner, softmax
+from propaganda_detection.pipelines.detection.identification import Article, Tagging, read_windows
 from propaganda_detection.processing.rules.evidence import SpanEvidence
 from propaganda_detection.processing.rules.heuristics import RULES, RuleConstants, Rules, Scores
 from propaganda_detection.processing.rules.stacker import (
@@ -19,7 +21,6 @@ from propaganda_detection.processing.rules.stacker import (
     technique_features,
 )
 from propaganda_detection.processing.spans import Span
-from propaganda_detection.processing.text.encoding import TextEncoder
 
 
 @dataclass(frozen=True)
@@ -54,28 +55,57 @@ class Choice:
 
 
 def ask_classifiers(
-    model: PropagandaDetector, encoder: TextEncoder, requests: Sequence[Request], batch_size: int
+    model: PropagandaDetector, runner: Runner, requests: Sequence[Request]
 ) -> list[Opinions]:
     """Run the classifiers, with batches that span articles."""
     spans = [request.distinct_spans() for request in requests]
-    rows = [
-        encoder.span_pair(request.article.encoded, span)
-        for request, own in zip(requests, spans, strict=True)
-        for span in own
-    ]
-    logits = {n: iter(all_) for n, all_ in run_members(model.classifiers, rows, batch_size).items()}
+    work = [(request.article, own) for request, own in zip(requests, spans, strict=True) if own]
+    logits = {name: iter(rows) for name, rows in _logits(model, runner, work).items()}
     width = len(model.config.labels)
     return [
         Opinions(
             request,
             SpanEvidence(request.article.text, own),
             {
-                name: softmax(np.array(list(islice(stream, len(own)))).reshape(-1, width))
-                for name, stream in logits.items()
+                name: softmax(np.array(list(islice(logits[name], len(own)))).reshape(-1, width))
+                for name in model.classifiers
             },
         )
         for request, own in zip(requests, spans, strict=True)
     ]
+
+
+def _logits(
+    model: PropagandaDetector, runner: Runner, work: Sequence[tuple[Article, list[Span]]]
+) -> dict[str, list[np.ndarray]]:
+    """Each classifier's logits for each span. A single-pass member reads no article twice."""
+    single = {n: m for n, m in model.classifiers.items() if isinstance(m, RobertaSinglePassModel)}
+    paired = {name: member for name, member in model.classifiers.items() if name not in single}
+    logits = {}
+    if paired:
+        rows = [runner.encoder.span_pair(article.encoded, s) for article, own in work for s in own]
+        logits = runner.logits(paired, rows)
+    if single:
+        read_windows(single, runner, [article for article, _ in work if not article.word_features])
+    for name, member in single.items():
+        logits[name] = [row for item in work for row in _pooled_logits(member, name, *item)]
+    return logits
+
+
+@torch.inference_mode()
+def _pooled_logits(
+    member: RobertaSinglePassModel, name: str, article: Article, spans: Sequence[Span]
+) -> np.ndarray:
+    ranges = [article.encoded.words_of(span) for span in spans]
+    # A given span may hold no word. Its features are then zeros.
+    parts = np.zeros((3, len(spans), member.config.word_features), np.float32)
+    for row, (first, last) in enumerate(ranges):
+        if first < last:
+            words = article.word_features[name][first:last]
+            parts[:, row] = words.mean(axis=0), words[0], words[-1]
+    lengths = torch.tensor([max(last - first, 1) for first, last in ranges], device=member.device)
+    mean, opening, closing = torch.from_numpy(parts).to(member.device)
+    return member.classify(mean, opening, closing, lengths).cpu().numpy()
 
 
 class Judge:

@@ -13,7 +13,10 @@ from typing import Any
 import torch
 from transformers import Pipeline
 
+from propaganda_detection.modeling.backends.choice import fastest_backend
+from propaganda_detection.modeling.backends.pytorch import Backend
 from propaganda_detection.modeling.detector import PropagandaDetector, not_a_detector
+from propaganda_detection.pipelines.detection.batching import Runner
 from propaganda_detection.pipelines.detection.classification import (
     Judge,
     Opinions,
@@ -65,6 +68,16 @@ class PropagandaDetectionPipeline(Pipeline):
         super().__init__(model, model.tokenizer, **kwargs)
         self.batch_size = _checked_batch_size(self._batch_size, DEFAULT_BATCH_SIZE)
         self.encoder = TextEncoder(model.tokenizer, InputLengths(**(model.config.lengths or {})))
+        self._backend = fastest_backend(self.model) if dtype in (None, "auto") else Backend()
+
+    @property
+    def backend(self) -> str:
+        """What computes the encoders, such as "onnx-int8" or "torch-float32"."""
+        return self._backend.name(self.model.dtype)
+
+    def runner(self, batch_size: int | None = None) -> Runner:
+        """This pipeline's way of running its members."""
+        return Runner(self.encoder, batch_size or self.batch_size, self._backend)
 
     def __call__(  # type: ignore[override]
         self, inputs: Any, *, batch_size: int | None = None, **options: Any
@@ -117,15 +130,15 @@ class PropagandaDetectionPipeline(Pipeline):
         return [(Article(item.text, self.encoder.encode(item.text)), item.spans) for item in input_]
 
     def _forward(self, input_tensors: Any, **parameters: Any) -> Any:
-        model, batch_size = self.model, parameters["batch_size"]
+        model, runner = self.model, self.runner(parameters["batch_size"])
         raw = [article for article, spans in input_tensors if spans is None]
-        taggings = tag_articles(model, self.encoder, raw, batch_size)
-        found = zip(find_spans(model, taggings, model.config.outside_bias), taggings, strict=True)
+        taggings = tag_articles(model, runner, raw)
+        found = zip(find_spans(model, taggings), taggings, strict=True)
         requests = [
             Request(article, *next(found)) if spans is None else Request(article, spans)
             for article, spans in input_tensors
         ]
-        return ask_classifiers(model, self.encoder, requests, batch_size)
+        return ask_classifiers(model, runner, requests)
 
     def postprocess(self, model_outputs: Any, **options: Any) -> list[Result]:
         judge = Judge(self.model)
@@ -142,12 +155,17 @@ class PropagandaDetectionPipeline(Pipeline):
         ]
 
     @cached_property
-    def fingerprint(self) -> str:
+    def model_digest(self) -> str:
         """A digest of everything in the model that decides its results."""
         model = self.model
         settings = model.config.to_diff_dict()
         for note in ("training", "evaluation", "transformers_version", "architectures"):
             settings.pop(note, None)
+        if (
+            model.config.format_version == 1
+        ):  # Unfinished corpus runs hold its digest without these.
+            for name in ("decoding", "ensemble", "word_threshold"):
+                settings.pop(name, None)
         parts = [settings, asdict(model.tables), model.stacker]
         digest = hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode())
         for tensor in model.parameters():
@@ -182,7 +200,9 @@ def load_pipeline(
     detector = PropagandaDetector.from_pretrained(
         resolve_model(model), revision=revision, dtype=dtype
     )
-    return PropagandaDetectionPipeline(detector, task=TASK, device=device, batch_size=batch_size)
+    return PropagandaDetectionPipeline(
+        detector, task=TASK, device=device, dtype=dtype, batch_size=batch_size
+    )
 
 
 def _describe(judge: Judge, opinions: Opinions, enabled: Collection[str]) -> Result:

@@ -39,11 +39,11 @@ def ablate(model: PropagandaDetector, analyses: Sequence[Analysis]) -> dict[str,
 
 
 def _si_steps(model: PropagandaDetector, analyses: Sequence[Analysis]) -> Iterator[Step]:
-    taggings, bias = [analysis.tagging for analysis in analyses], model.config.outside_bias
+    taggings = [analysis.tagging for analysis in analyses]
     for name in model.taggers:
-        yield name, decode_spans(model, taggings, [name], bias)
-    yield "union", decode_spans(model, taggings, model.taggers, bias)
-    yield "+ post-processing", find_spans(model, taggings, bias)
+        yield name, decode_spans(model, taggings, [name])
+    yield model.config.ensemble, decode_spans(model, taggings, model.taggers)
+    yield "+ post-processing", find_spans(model, taggings)
 
 
 def _tc_steps(model: PropagandaDetector, analyses: Sequence[Analysis]) -> Iterator[Step]:

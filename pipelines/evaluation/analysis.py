@@ -7,6 +7,7 @@ from itertools import islice
 from tqdm.auto import tqdm
 
 from propaganda_detection.modeling.detector import PropagandaDetector
+from propaganda_detection.pipelines.detection.batching import Runner
 from propaganda_detection.pipelines.detection.classification import (
     Opinions,
     Request,
@@ -20,7 +21,6 @@ from propaganda_detection.pipelines.detection.identification import (
 )
 from propaganda_detection.pipelines.detection.inputs import check_input, pools
 from propaganda_detection.processing.spans import Document
-from propaganda_detection.processing.text.encoding import InputLengths, TextEncoder
 
 
 @dataclass(frozen=True)
@@ -36,30 +36,29 @@ class Analysis:
 class Analyser:
     """Runs a model's members over a corpus, with a progress bar for each pass."""
 
-    def __init__(self, model: PropagandaDetector, batch_size: int) -> None:
-        self._model, self._batch_size = model, batch_size
-        self._encoder = TextEncoder(model.tokenizer, InputLengths(**(model.config.lengths or {})))
+    def __init__(self, model: PropagandaDetector, runner: Runner) -> None:
+        self._model, self._runner = model, runner
 
     def tag(self, documents: Sequence[Document]) -> list[Tagging]:
         """The taggers' pass."""
         taggings = []
         for pool in _pools(documents, "finding spans"):
-            articles = [Article(item.text, self._encoder.encode(item.text)) for item in pool]
-            taggings += tag_articles(self._model, self._encoder, articles, self._batch_size)
+            articles = [Article(item.text, self._runner.encoder.encode(item.text)) for item in pool]
+            taggings += tag_articles(self._model, self._runner, articles)
         return taggings
 
     def classify(
         self, documents: Sequence[Document], taggings: Sequence[Tagging]
     ) -> list[Analysis]:
-        """The classifiers' pass, over the gold spans and those found at the model's bias."""
+        """The classifiers' pass, over the gold spans and those that the model finds."""
         model, remaining = self._model, iter(taggings)
         analyses: list[Analysis] = []
         for pool in _pools(documents, "naming techniques"):
             own = list(islice(remaining, len(pool)))
-            spans = find_spans(model, own, model.config.outside_bias)
+            spans = find_spans(model, own)
             given = [Request(t.article, d.spans) for t, d in zip(own, pool, strict=True)]
             found = [Request(t.article, s, t) for t, s in zip(own, spans, strict=True)]
-            opinions = ask_classifiers(model, self._encoder, given + found, self._batch_size)
+            opinions = ask_classifiers(model, self._runner, given + found)
             analyses += map(Analysis, pool, own, opinions[: len(pool)], opinions[len(pool) :])
         return analyses
 

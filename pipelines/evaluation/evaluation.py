@@ -36,7 +36,7 @@ def evaluate_documents(
     predictions = [predict(judge, analysis) for analysis in analyses]
     if submission:
         write_submission(predictions, submission)
-    results = summarise(predictions, corpus)
+    results = {**summarise(predictions, corpus), "backend": detect.backend}
     return {**results, "ablation": ablate(detect.model, analyses)} if ablation else results
 
 
@@ -57,5 +57,5 @@ def record(results: dict[str, Any], folder: Path) -> None:
 
 
 def _analyse(detect: PropagandaDetectionPipeline, documents: Sequence[Document]) -> list[Analysis]:
-    analyser = Analyser(detect.model, detect.batch_size)
+    analyser = Analyser(detect.model, detect.runner())
     return analyser.classify(documents, analyser.tag(documents))

@@ -160,7 +160,6 @@ def _score_sections(evaluation: dict[str, Any]) -> list[str]:
 
 def _training_sections(config: PropagandaDetectorConfig, training: dict[str, Any]) -> list[str]:
     held_out = training["held_out"]
-    members = [*(config.taggers or ()), *(config.classifiers or ())]
     settings = (
         [f"`{key}`", _escape(json.dumps(value))]
         for key, value in training["recipe"].items()
@@ -174,7 +173,7 @@ This run had {training["articles"]:,} articles with {training["spans"]:,} spans.
 the thresholds and the stacker were then fitted, so scores there are slightly high: SI {_percent(held_out["si"])},
 TC {_percent(held_out["tc"])} and FLC {_percent(held_out["flc"])}, with the stacker cross-validated by article. With the classifiers'
 plain average in place of the stacker, TC is {_percent(held_out["tc_without_stacker"])}.""",  # noqa: E501
-        f"Members: {', '.join(members)}. The recipe:",
+        f"Members: {', '.join(config.member_names)}. The recipe:",
         _table(["Setting", "Value"], settings),
     ]
 

@@ -21,6 +21,7 @@ class EpochSampler(Sampler[int]):
     """Full batches of similar length, in an order that depends on the seed and the epoch alone.
 
     Each epoch takes all required examples and the next `optional_share` of the optional ones.
+    Examples past the end of `optional` are a teacher's, and are spread over the `epochs`.
     `batch_size` is that of a whole update, so accumulation and more processes change nothing.
     """
 
@@ -32,23 +33,30 @@ class EpochSampler(Sampler[int]):
         optional_share: float,
         batch_size: int,
         seed: int,
+        epochs: float = 1,
     ) -> None:
         self._lengths = np.array(lengths)
         self._required = np.flatnonzero(np.logical_not(optional))
         self._optional = np.random.default_rng(seed).permutation(np.flatnonzero(optional))
         self._taken = round(optional_share * len(self._optional))
+        taught = np.arange(len(optional), len(lengths))
+        self._taught = np.random.default_rng(seed).permutation(taught)
+        self._taught_taken = math.ceil(len(taught) / max(epochs, 1))
         self._batch_size, self._seed, self._epoch = batch_size, seed, 0
 
     def set_epoch(self, epoch: int) -> None:
         self._epoch = epoch
 
     def __len__(self) -> int:
-        return math.ceil((len(self._required) + self._taken) / self._batch_size) * self._batch_size
+        count = len(self._required) + self._taken + self._taught_taken
+        return math.ceil(count / self._batch_size) * self._batch_size
 
     def __iter__(self) -> Iterator[int]:
         random = np.random.default_rng([self._seed, self._epoch])
         optional = np.roll(self._optional, -self._epoch * self._taken)[: self._taken]
-        order = np.resize(random.permutation(np.append(self._required, optional)), len(self))
+        taught = np.roll(self._taught, -self._epoch * self._taught_taken)[: self._taught_taken]
+        chosen = np.concatenate([self._required, optional, taught])
+        order = np.resize(random.permutation(chosen), len(self))
         step = _BATCHES_SORTED_TOGETHER * self._batch_size
         for start in range(0, len(order), step):
             group = order[start : start + step]
@@ -58,18 +66,18 @@ class EpochSampler(Sampler[int]):
 
 @dataclass
 class Collator:
-    """Pads the rows of `tag_windows` or `pair_spans` into one batch."""
+    """Pads the rows of `tag_windows`, `pair_spans` or `soft_windows` into one batch."""
 
     pad_token_id: int
     trunk_cache: TrunkCache | None = None
 
     def __call__(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, Tensor]:
-        padding = {"input_ids": self.pad_token_id, "first_subword_mask": 0, "labels": IGNORED}
+        padding = {"input_ids": self.pad_token_id, "labels": IGNORED}
         batch = {"attention_mask": pad(([1] * len(row["input_ids"]) for row in rows), 0)}
         for name, first in rows[0].items():
             column = [row[name] for row in rows]
-            is_ragged = isinstance(first, list)
-            batch[name] = pad(column, padding[name]) if is_ragged else torch.tensor(column)
+            is_ragged = isinstance(first, list | np.ndarray)
+            batch[name] = pad(column, padding.get(name, 0)) if is_ragged else torch.tensor(column)
         if self.trunk_cache:
             batch["trunk_states"] = self.trunk_cache.states([row["input_ids"] for row in rows])
         return batch

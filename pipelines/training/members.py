@@ -16,6 +16,7 @@ from propaganda_detection.modeling.adapters import halve_frozen_weights
 from propaganda_detection.modeling.detector import MEMBERS_FOLDER
 from propaganda_detection.modeling.kernels import cpu_kernels
 from propaganda_detection.modeling.member import Member
+from propaganda_detection.modeling.single_pass import RobertaSinglePassModel
 from propaganda_detection.modeling.storage import save_trained
 from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
 from propaganda_detection.pipelines.training.arguments import training_arguments
@@ -23,6 +24,7 @@ from propaganda_detection.pipelines.training.batches import Collator
 from propaganda_detection.pipelines.training.examples import build_examples
 from propaganda_detection.pipelines.training.recipe import Recipe
 from propaganda_detection.pipelines.training.starting_points import new_member
+from propaganda_detection.pipelines.training.teaching import teach
 from propaganda_detection.pipelines.training.trainer import MemberTrainer
 from propaganda_detection.pipelines.training.trunk_cache import TrunkCache
 from propaganda_detection.processing.errors import InputError
@@ -30,8 +32,10 @@ from propaganda_detection.processing.scoring.metrics import PropagandaMetric
 from propaganda_detection.processing.spans import Document, Span
 from propaganda_detection.processing.text import alignment
 from propaganda_detection.processing.text.encoding import TextEncoder
+from propaganda_detection.processing.text.soft_labels import SoftLabels, soft_windows
 
 _log = logging.getLogger(__name__)
+_Rows = Dataset | list[dict[str, Any]]
 _Metrics = Callable[[EvalPrediction], dict[str, float]]
 
 
@@ -44,6 +48,7 @@ class MemberStages:
     labels: Sequence[str]
     training: Sequence[Document]
     held_out: Sequence[Document]
+    unlabelled: Sequence[str]
     output: Path
 
     def train_tagger(self, name: str, *, seed: int, source: Path | None) -> None:
@@ -83,6 +88,43 @@ class MemberStages:
             optional=[False] * len(training),
         )
 
+    def train_single_pass(self, name: str, *, seed: int, source: Path | None) -> None:
+        """Train one single-pass member. Each epoch mixes in a share of the teacher's windows."""
+        settings = self.recipe.single_pass
+        arguments = self._arguments(name, seed, settings.arguments)
+        training, held_out = map(self._gold_windows, (self.training, self.held_out))
+        optional = [not len(row["span_labels"]) and _is_all_outside(row) for row in training]
+        training += self._taught_windows(str(arguments.device))
+        set_seed(arguments.seed)
+        self._train(
+            name,
+            new_member(RobertaSinglePassModel, self.recipe, self.labels, source),
+            arguments,
+            training,
+            held_out,
+            optional=optional,
+            optional_share=settings.empty_window_share,
+        )
+
+    def _gold_windows(self, documents: Sequence[Document]) -> list[dict[str, Any]]:
+        rows: list[dict[str, Any]] = []
+        for document in documents:
+            encoded = self.encoder.encode(document.text)
+            labels = SoftLabels.certain(encoded, document.spans, self.labels)
+            rows += soft_windows(self.encoder, encoded, labels)
+        return rows
+
+    def _taught_windows(self, device: str) -> list[dict[str, Any]]:
+        if not self.unlabelled:
+            return []
+        teacher, folder = self.recipe.single_pass.teacher, self.output / "work" / "teacher"
+        taught = teach(teacher, self.unlabelled, self.labels, folder, device)
+        return [
+            row
+            for text, labels in zip(self.unlabelled, taught, strict=True)
+            for row in soft_windows(self.encoder, self.encoder.encode(text), labels)
+        ]
+
     def _arguments(self, name: str, seed: int, stage: dict[str, Any]) -> TrainingArguments:
         arguments = training_arguments(self.recipe, stage, self.output / "work" / name, seed)
         set_seed(arguments.seed)
@@ -99,14 +141,14 @@ class MemberStages:
         name: str,
         member: Member,
         arguments: TrainingArguments,
-        training: Dataset,
-        held_out: Dataset,
+        training: _Rows,
+        held_out: _Rows,
         **settings: Any,
     ) -> None:
         collator = Collator(member.config.pad_token_id or 0)
         is_lone_cpu = arguments.device.type == "cpu" and arguments.world_size == 1
         if member.config.frozen_layers and is_lone_cpu:
-            examples = [*training["input_ids"], *held_out["input_ids"]]
+            examples = [row["input_ids"] for rows in (training, held_out) for row in rows]
             folder = self.output / "work" / "trunk"
             collator.trunk_cache = TrunkCache(member, examples, folder, bf16=arguments.bf16)
         if arguments.bf16 and member.config.base_encoder:
@@ -126,9 +168,10 @@ class MemberStages:
             trainer.train(resume_from_checkpoint=_last_whole_checkpoint(work))
             if not all(weights.isfinite().all() for weights in member.parameters()):
                 raise InputError(f"{name} diverged; lower the learning rate, in a new folder")
-            metrics = trainer.evaluate()
+            f1 = trainer.evaluate()["eval_f1"] if "compute_metrics" in settings else None
         if trainer.is_world_process_zero():
-            _log.info("%s alone has F1 %.1f on held-out articles", name, 100 * metrics["eval_f1"])
+            if f1 is not None:
+                _log.info("%s alone has F1 %.1f on held-out articles", name, 100 * f1)
             save_trained(member, work / "finished")
             (self.output / MEMBERS_FOLDER).mkdir(exist_ok=True)
             (work / "finished").rename(self.output / MEMBERS_FOLDER / name)
@@ -160,6 +203,10 @@ class MemberStages:
             [Span(s.start, s.end, self.labels[next(best)]) for s in spans] for spans in gold
         ]
         return PropagandaMetric("tc").compute_spans(predictions=predicted, references=gold)
+
+
+def _is_all_outside(row: dict[str, Any]) -> bool:
+    return not row["tag_labels"][:, [alignment.BEGIN, alignment.INSIDE]].any()
 
 
 def _last_whole_checkpoint(work: Path) -> str | None:

@@ -23,7 +23,7 @@ _SET_BY_THE_RUN = {
     "push_to_hub": "use --push-to-hub, which uploads the whole model",
     "seed": "members must differ, so set it at the top of the recipe or with --seed",
 }
-_STAGES = ("si", "tc")
+_STAGES = ("si", "tc", "single_pass")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +33,8 @@ class TaggerSettings:
     seeds: int = 2
     empty_window_share: float = 1.0
     crf_learning_rate: float = 3e-3
+    decoding: str = "marginals"
+    ensemble: str = "union"
     arguments: dict[str, Any] = field(default_factory=dict)
 
 
@@ -42,6 +44,16 @@ class ClassifierSettings:
 
     transfer: bool = True
     fit_rules: bool = True
+    arguments: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SinglePassSettings:
+    """The `[single_pass]` table."""
+
+    members: int = 0
+    teacher: str = "base"
+    empty_window_share: float = 1.0
     arguments: dict[str, Any] = field(default_factory=dict)
 
 
@@ -61,8 +73,10 @@ class Recipe:
     arguments: dict[str, Any] = field(default_factory=dict)
     si: TaggerSettings = field(default_factory=TaggerSettings)
     tc: ClassifierSettings = field(default_factory=ClassifierSettings)
+    single_pass: SinglePassSettings = field(default_factory=SinglePassSettings)
 
     def __post_init__(self) -> None:
+        si, single = self.si, self.single_pass
         limits = {
             "seed must be from 0 to 2**31": 0 <= self.seed <= 2**31,
             "held_out must lie between 0 and 1": 0 < self.held_out < 1,
@@ -71,20 +85,33 @@ class Recipe:
             "frozen_share must be at least 0 and under 1": 0 <= self.frozen_share < 1,
             "dropout must be at least 0 and under 1": 0 <= self.dropout < 1,
             "lengths must be positive": min(dataclasses.astuple(self.lengths)) > 0,
-            "si.seeds must be at least 1": self.si.seeds >= 1,
+            "single_pass.members must not be negative": single.members >= 0,
+            "si.seeds must be at least 1, or 0 beside single-pass members": (
+                si.seeds >= (0 if single.members else 1)
+            ),
+            "si.decoding must be marginals or viterbi": si.decoding in ("marginals", "viterbi"),
+            "si.ensemble must be union or mean": si.ensemble in ("union", "mean"),
+            "si.decoding must be marginals for a mean ensemble or a single-pass member": (
+                si.decoding == "marginals" or (si.ensemble == "union" and not single.members)
+            ),
+            "single_pass.empty_window_share must be from 0 to 1": (
+                0 <= single.empty_window_share <= 1
+            ),
             "si.empty_window_share must be from 0 to 1": 0 <= self.si.empty_window_share <= 1,
             "si.crf_learning_rate must not be negative": self.si.crf_learning_rate >= 0,
         }
         for rule, holds in limits.items():
             if not holds:
                 raise InputError(f"in the recipe, {rule}")
-        for name in [*self.arguments, *self.si.arguments, *self.tc.arguments]:
+        for name in [*self.arguments, *self.si.arguments, *self.tc.arguments, *single.arguments]:
             if name in _SET_BY_THE_RUN:
                 raise InputError(f"a recipe cannot set {name}; {_SET_BY_THE_RUN[name]}")
             if name not in _ARGUMENTS:
                 raise _unknown(name, _ARGUMENTS)
         if (self.arguments | self.si.arguments).get("label_smoothing_factor"):
             raise InputError("label smoothing would bypass the CRF; set tc.label_smoothing_factor")
+        if single.arguments.get("label_smoothing_factor"):
+            raise InputError("a single-pass member has a loss of its own, without label smoothing")
 
 
 def load_recipe(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Recipe:
@@ -128,7 +155,7 @@ def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def _override(table: dict[str, Any], key: str, value: Any) -> None:
-    """A bare `TrainingArguments` name, or one after `si.` or `tc.`, goes to its `arguments`."""
+    """A bare `TrainingArguments` name, or one after a stage's name, goes to its `arguments`."""
     *path, name = key.split(".")
     target: Any = table
     for part in path:

@@ -30,12 +30,14 @@ from propaganda_detection.pipelines.training.recipe import Recipe
 from propaganda_detection.pipelines.training.run_folder import (
     check_folder,
     claim_folder,
+    data_digest,
     lock_stage,
 )
 from propaganda_detection.pipelines.training.starting_points import (
     check_lengths,
     encoder_architecture,
 )
+from propaganda_detection.pipelines.training.teaching import check_teacher
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.ptc import is_training_split
 from propaganda_detection.processing.spans import Document, labels_of
@@ -55,34 +57,43 @@ def run_recipe(
     *,
     data_format: str,
     only: Collection[str] = (),
+    unlabelled: Sequence[str] = (),
 ) -> None:
     """Do the stages that `output` still lacks, or of those just the members named in `only`."""
-    taggers = [f"si-{index + 1}" for index in range(recipe.si.seeds)]
-    if unknown := set(only) - {*taggers, *_CLASSIFIERS}:
-        raise InputError(f"no member is called {min(unknown)}: {[*taggers, *_CLASSIFIERS]}")
+    config = _member_names(recipe)
+    if unknown := set(only) - set(config.member_names):
+        raise InputError(f"no member is called {min(unknown)}: {config.member_names}")
+    if unlabelled and not recipe.single_pass.members:
+        raise InputError(
+            "only single-pass members learn from unlabelled articles; use --recipe fast, "
+            "or add one with --set single_pass.members=1"
+        )
     training, held_out = split_articles(documents, held_out=recipe.held_out, seed=recipe.seed)
-    for stage in (recipe.si, recipe.tc):  # A bad value must not surface hours later.
+    for stage in (recipe.si, recipe.tc, recipe.single_pass):  # Not hours later.
         device = training_arguments(recipe, stage.arguments, output, recipe.seed).device
+    digest, labelled = data_digest(documents, unlabelled), {item.text for item in documents}
     processes = PartialState()
-    check_folder(output, recipe, documents)
+    check_folder(output, recipe, digest)
     if (output / "config.json").exists():
         _log.info("%s is already finished", output)
         return
-    tokenizer, sources, lineage = _origin(recipe, taggers)
+    tokenizer, sources, lineage = _origin(recipe, config)
+    teacher = check_teacher(recipe.single_pass.teacher, labels_of(documents)) if unlabelled else {}
     processes.wait_for_everyone()
     if processes.is_main_process:
         counts = processes.num_processes, torch.get_num_threads()
         _log.info("Device: %s, processes: %d, threads in each: %d", device, *counts)
-        claim_folder(output, recipe, documents)
+        claim_folder(output, recipe, digest)
     stages = MemberStages(
         recipe=recipe,
         encoder=TextEncoder(tokenizer, recipe.lengths),
         labels=labels_of(documents),
         training=training,
         held_out=held_out,
+        unlabelled=[text for text in unlabelled if text not in labelled],
         output=output,
     )
-    plan = _plan(stages, taggers, sources)
+    plan = _plan(stages, config, sources)
     for number, (name, stage_run) in enumerate(plan.items(), start=1):
         if not only or name in only:
             _run_stage(output, name, f"{name} ({number} of {len(plan) + 1})", stage_run)
@@ -90,12 +101,12 @@ def run_recipe(
         lock = lock_stage(output, "fitting")
         try:
             _log.info("Fitting on %d held-out articles (last stage)", len(held_out))
-            config = PropagandaDetectorConfig(taggers=taggers, classifiers=list(_CLASSIFIERS))
             facts = {
                 "data_format": data_format,
                 "processes": processes.num_processes,
                 "encoder": lineage.get("encoder"),
-                "ptc": is_training_split(documents) or lineage.get("ptc", False),
+                "ptc": is_training_split(documents)
+                or any(f.get("ptc") for f in (lineage, teacher)),
             }
             finish_model(stages, config, tokenizer, facts, torch.device(device))
         finally:
@@ -104,7 +115,18 @@ def run_recipe(
     processes.wait_for_everyone()
 
 
-def _origin(recipe: Recipe, taggers: Sequence[str]) -> tuple[Any, dict[str, Path], dict[str, Any]]:
+def _member_names(recipe: Recipe) -> PropagandaDetectorConfig:
+    """The paper's classifiers come only with its taggers."""
+    single = [f"single-{index + 1}" for index in range(recipe.single_pass.members)]
+    return PropagandaDetectorConfig(
+        taggers=[*(f"si-{index + 1}" for index in range(recipe.si.seeds)), *single],
+        classifiers=[*(_CLASSIFIERS if recipe.si.seeds else ()), *single],
+    )
+
+
+def _origin(
+    recipe: Recipe, new: PropagandaDetectorConfig
+) -> tuple[Any, dict[str, Path], dict[str, Any]]:
     """The tokenizer, the trained member that each new one goes on from, and whom to credit."""
     if not recipe.start_from:
         check_lengths(recipe, encoder_architecture(recipe.encoder))
@@ -113,28 +135,32 @@ def _origin(recipe: Recipe, taggers: Sequence[str]) -> tuple[Any, dict[str, Path
     folder = model_folder(resolve_model(recipe.start_from))
     config = read_detector_config(folder, recipe.start_from)
     sources = {
-        name: folder / MEMBERS_FOLDER / earlier[index % len(earlier)]
-        for names, earlier in ((taggers, config.taggers), (list(_CLASSIFIERS), config.classifiers))
-        for index, name in enumerate(names)
+        name: folder / MEMBERS_FOLDER / (name if name in earlier else earlier[index % len(earlier)])
+        for names, earlier in ((new.classifiers, config.classifiers), (new.taggers, config.taggers))
+        for index, name in enumerate(names or ())
         if earlier
     }
-    check_lengths(recipe, encoder_architecture(str(sources[taggers[0]])))
+    check_lengths(recipe, encoder_architecture(str(sources[new.member_names[0]])))
     return detector_tokenizer(folder, config), sources, config.training or {}
 
 
 def _plan(
-    stages: MemberStages, taggers: Sequence[str], sources: dict[str, Path]
+    stages: MemberStages, config: PropagandaDetectorConfig, sources: dict[str, Path]
 ) -> dict[str, Callable[[], None]]:
-    recipe = stages.recipe
+    recipe, names = stages.recipe, config.taggers or []
+    taggers, single = names[: recipe.si.seeds], names[recipe.si.seeds :]
     plan: dict[str, Callable[[], None]] = {
         name: partial(stages.train_tagger, name, seed=recipe.seed + index, source=sources.get(name))
         for index, name in enumerate(taggers)
     }
-    for index, (name, kind) in enumerate(_CLASSIFIERS.items()):
+    for index, (name, kind) in enumerate(_CLASSIFIERS.items() if taggers else ()):
         tagger = stages.output / MEMBERS_FOLDER / taggers[index % len(taggers)]
         source = sources.get(name, tagger if recipe.tc.transfer else None)
         seed = recipe.seed + len(plan)
         plan[name] = partial(stages.train_classifier, name, kind, seed=seed, source=source)
+    for name in single:
+        seed = recipe.seed + len(plan)
+        plan[name] = partial(stages.train_single_pass, name, seed=seed, source=sources.get(name))
     return plan
 
 

@@ -17,7 +17,7 @@ from propaganda_detection.processing.spans import Document
 _RUN_FILE = "run.json"
 
 
-def check_folder(folder: Path, recipe: Recipe, documents: Sequence[Document]) -> None:
+def check_folder(folder: Path, recipe: Recipe, digest: str) -> None:
     """Refuse a folder that holds anything but this same run."""
     if not (folder / _RUN_FILE).exists():
         if folder.exists() and any(folder.iterdir()):
@@ -34,23 +34,25 @@ def check_folder(folder: Path, recipe: Recipe, documents: Sequence[Document]) ->
         ) from None
     check_format_version(version, f"the run in {folder}")
     before, now = flatten(asdict(build_recipe(stored))), flatten(asdict(recipe))
+    if version == 1:  # It had no such setting, and members do not depend on it.
+        before["si.decoding"] = now["si.decoding"]
     if changed := [key for key in before | now if before.get(key) != now.get(key)]:
         key = changed[0]
         raise InputError(
             f"{folder} holds a run of another recipe, in which {key} is {before.get(key)!r}, "
             f"not {now.get(key)!r}; choose a new folder"
         )
-    if data != _digest(documents):
+    if data != digest:
         raise InputError(f"{folder} holds a run on other data; choose a new folder")
 
 
-def claim_folder(folder: Path, recipe: Recipe, documents: Sequence[Document]) -> None:
+def claim_folder(folder: Path, recipe: Recipe, digest: str) -> None:
     """Record whose folder this is, unless another command has just done so."""
     folder.mkdir(parents=True, exist_ok=True)
-    run = {"format_version": FORMAT_VERSION, "recipe": asdict(recipe), "data": _digest(documents)}
+    run = {"format_version": FORMAT_VERSION, "recipe": asdict(recipe), "data": digest}
     with suppress(FileExistsError), (folder / _RUN_FILE).open("x", encoding="utf-8") as file:
         file.write(json.dumps(run, indent=2) + "\n")
-    check_folder(folder, recipe, documents)
+    check_folder(folder, recipe, digest)
 
 
 def lock_stage(folder: Path, stage: str) -> BaseFileLock:
@@ -63,9 +65,12 @@ def lock_stage(folder: Path, stage: str) -> BaseFileLock:
     return lock
 
 
-def _digest(documents: Sequence[Document]) -> str:
+def data_digest(documents: Sequence[Document], unlabelled: Sequence[str]) -> str:
+    """Tells one run's articles from another's."""
     digest = hashlib.sha256()
     for document in documents:
         spans = [[span.start, span.end, span.label] for span in document.spans]
         digest.update(json.dumps([document.text, spans]).encode())
+    for text in unlabelled:
+        digest.update(json.dumps(text).encode())
     return digest.hexdigest()

@@ -21,7 +21,7 @@ class _EpochSetter(TrainerCallback):
 
 
 class MemberTrainer(Trainer):
-    """Trains one tagger or classifier."""
+    """Trains one member."""
 
     def __init__(
         self,
@@ -35,11 +35,12 @@ class MemberTrainer(Trainer):
         self._crf_learning_rate = crf_learning_rate
         args = self.args
         self._sampler = EpochSampler(
-            lengths=[len(ids) for ids in settings["train_dataset"]["input_ids"]],
+            lengths=[len(row["input_ids"]) for row in settings["train_dataset"]],
             optional=optional,
             optional_share=optional_share,
             batch_size=args.train_batch_size * args.gradient_accumulation_steps * args.world_size,
             seed=args.seed if args.data_seed is None else args.data_seed,
+            epochs=args.num_train_epochs,
         )
         self.add_callback(_EpochSetter(self._sampler))
 

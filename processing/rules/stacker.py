@@ -16,6 +16,7 @@ Features = dict[str, Scores]  # Each broadcasts to [spans, techniques].
 Weights = Mapping[str, float]
 
 _BIAS = "bias"
+_PER_CLASSIFIER = ("log_odds", "rules", "repetition_rule")
 # A smaller feature needs a larger weight, so this regularises the per-technique terms more.
 _TECHNIQUE_SCALE = 0.5
 _LOG_ODDS_PER_PROBABILITY = 4.0  # The slope at even odds.
@@ -61,15 +62,35 @@ def stack(weights: Weights, features: Features) -> Scores:
     return np.asarray(1 / (1 + np.exp(-(total + weights.get(_BIAS, 0.0)))))
 
 
+def few_weights(names: Sequence[str], rules: Rules) -> list[list[str]]:
+    """Features in groups that share a weight, for spans whose classifiers are already calibrated.
+
+    The classifiers count equally, and only Repetition has a term of its own. With a few hundred
+    spans, more weights than these do worse than the plain average.
+    """
+    column = rules.repetition_column
+    own_term = None if column is None else f"technique:{rules.labels[column]}"
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        kind = name.partition(":")[0]
+        if kind != "technique" or name == own_term:
+            groups.setdefault(kind if kind in _PER_CLASSIFIER else name, []).append(name)
+    return list(groups.values())
+
+
 def fit_stacker(
-    features: Sequence[Features], targets: Sequence[NDArray[np.bool_]], *, names: Sequence[str]
+    features: Sequence[Features],
+    targets: Sequence[NDArray[np.bool_]],
+    *,
+    groups: Sequence[Sequence[str]],
 ) -> dict[str, float]:
-    """Weights for the named features, from one `Features` and one target matrix per article.
+    """One weight for each group of features, from one `Features` and target matrix per article.
 
     Where the articles teach nothing sound, the weights average the classifiers, rules included.
     """
     from sklearn.linear_model import LogisticRegression  # Only training needs it.
 
+    names = [name for group in groups for name in group]
     opinions = [name for name in names if name.startswith("log_odds:")]
     ruled = [name for name in names if name.startswith(("rules:", "repetition_rule:"))]
     average = dict.fromkeys(opinions, 1 / len(opinions))
@@ -78,11 +99,19 @@ def fit_stacker(
     if truth.all() or not truth.any():
         return average
     rows = [
-        np.stack([np.broadcast_to(article[name], target.shape).ravel() for name in names], axis=1)
+        np.stack([_group_mean(article, group, target.shape) for group in groups], axis=1)
         for article, target in zip(features, targets, strict=True)
     ]
     regression = LogisticRegression(C=1.0, max_iter=2000).fit(np.concatenate(rows), truth)
-    weights = [*regression.coef_[0].tolist(), *regression.intercept_.tolist()]
-    fitted = {name: round(value, 6) for name, value in zip([*names, _BIAS], weights, strict=True)}
+    fitted = {
+        name: round(weight / len(group), 6)
+        for group, weight in zip(groups, regression.coef_[0].tolist(), strict=True)
+        for name in group
+    }
+    fitted[_BIAS] = round(regression.intercept_.item(), 6)
     # A handful of spans can teach it to contradict the classifiers.
     return fitted if sum(fitted[name] for name in opinions) > 0 else average
+
+
+def _group_mean(features: Features, group: Sequence[str], shape: tuple[int, ...]) -> Scores:
+    return np.asarray(np.mean([np.broadcast_to(features[n], shape).ravel() for n in group], axis=0))

@@ -34,6 +34,12 @@ def tags_to_spans(encoded: EncodedText, tags: Sequence[int]) -> list[Span]:
     return list(map(Span, encoded.starts[opens].tolist(), encoded.ends[closes].tolist()))
 
 
+def likely_tags(probabilities: np.ndarray, threshold: float) -> list[int]:
+    """From [words, tags]: a word is in a span if its chance of not being O passes the threshold."""
+    within = np.where(probabilities[:, BEGIN] > probabilities[:, INSIDE], BEGIN, INSIDE)
+    return list(np.where(1 - probabilities[:, OUTSIDE] > threshold, within, OUTSIDE).tolist())
+
+
 def tag_windows(batch: Batch, *, encoder: TextEncoder) -> dict[str, list[Any]]:
     """Batched map function: `text` and `spans` columns to one row per window, for the tagger."""
     rows: dict[str, list[Any]] = {"input_ids": [], "first_subword_mask": [], "labels": []}

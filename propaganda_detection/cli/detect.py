@@ -8,11 +8,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from propaganda_detection.cli import detect_output
-from propaganda_detection.cli.models import add_model_arguments, load_detector
+from propaganda_detection.cli.models import add_model_arguments, load_detector, loading_options
 from propaganda_detection.cli.progress import Progress
 from propaganda_detection.cli.terminal import highlight, one_line, wants_colour
-from propaganda_detection.pipelines.corpus.analysis import LocalAnalyser
-from propaganda_detection.pipelines.corpus.results import Result
+from propaganda_detection.pipelines.corpus.analysis import Analyser, LocalAnalyser
+from propaganda_detection.pipelines.corpus.cluster import ClusterAnalyser, Job
+from propaganda_detection.pipelines.corpus.results import Provenance, Result
 from propaganda_detection.pipelines.corpus.stored import EarlierRun
 from propaganda_detection.pipelines.corpus.survey import survey_articles
 from propaganda_detection.processing.errors import InputError
@@ -75,7 +76,15 @@ def run(arguments: argparse.Namespace) -> int:
         )
         filters = {"threshold": arguments.threshold, "techniques": arguments.technique}
 
-        def load_analyser() -> LocalAnalyser:
+        def load_analyser(earlier: Provenance | None = None) -> Analyser:
+            if earlier and earlier.backend in (None, "torch-float32"):
+                arguments.dtype = (
+                    arguments.dtype or "float32"
+                )  # Even if a faster one is installed now.
+            if arguments.ray:
+                loading = loading_options(arguments)
+                job = Job(loading=loading, filters=filters, cpus=arguments.ray_cpus or 1)
+                return ClusterAnalyser(arguments.ray, job)
             return LocalAnalyser(load_detector(arguments), **filters)
 
         def load_run() -> EarlierRun:

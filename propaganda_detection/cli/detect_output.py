@@ -8,7 +8,7 @@ from pathlib import Path
 from propaganda_detection.cli.progress import Progress
 from propaganda_detection.pipelines.corpus.analysis import Analyser
 from propaganda_detection.pipelines.corpus.outputs import TEXT, WRITERS, Contents
-from propaganda_detection.pipelines.corpus.results import Result, Tally
+from propaganda_detection.pipelines.corpus.results import Provenance, Result, Tally
 from propaganda_detection.pipelines.corpus.run import Output, convert_run, run_corpus
 from propaganda_detection.pipelines.corpus.stored import EarlierRun
 from propaganda_detection.pipelines.corpus.workspace import run_record_path, workspace_path
@@ -52,12 +52,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--group-by", metavar="COLUMN", help="compare its values in the report")
     group.add_argument("--resume", action="store_true", help="finish a run that was cut short")
     group.add_argument("--overwrite", action="store_true", help="replace an existing output")
+    group = parser.add_argument_group("cluster")
+    group.add_argument("--ray", metavar="ADDRESS", help="analyse on this Ray cluster, such as auto")
+    group.add_argument("--ray-cpus", type=int, metavar="N", help="cores for each worker (1)")
 
 
 def chosen_output(arguments: argparse.Namespace) -> Output | None:
     """The output that the options describe, or an error if they contradict each other."""
+    if arguments.ray_cpus is not None and (arguments.ray_cpus < 1 or not arguments.ray):
+        raise InputError("--ray-cpus takes a positive number, and goes with --ray ADDRESS")
     if (path := arguments.output) is None:
-        for option in ("format", "keep", "group_by", "resume", "overwrite"):
+        for option in ("format", "keep", "group_by", "resume", "overwrite", "ray"):
             if getattr(arguments, option):
                 raise InputError(f"--{option.replace('_', '-')} needs --output FILE")
         return None
@@ -67,6 +72,8 @@ def chosen_output(arguments: argparse.Namespace) -> Output | None:
         raise InputError("use either --json, for standard output, or --output with a file's name")
     if arguments.spans and arguments.resume:
         raise InputError("--spans runs no model, so there is nothing to --resume")
+    if arguments.spans and arguments.ray:
+        raise InputError("--spans runs no model, so leave out --ray")
     format_ = _format(path, arguments.format)
     if arguments.group_by and format_ != _REPORT:
         raise InputError("--group-by is for an .html report; --keep copies a column")
@@ -108,7 +115,7 @@ def records_bad_rows(output: Output | None) -> bool:
 def analyse(
     corpus: Corpus,
     output: Output,
-    load_analyser: Callable[[], Analyser],
+    load_analyser: Callable[[Provenance | None], Analyser],
     progress: Progress,
     *,
     resume: bool,

@@ -76,6 +76,7 @@ def _tables(results: dict[str, Any]) -> str:
         overall_table({task: results[task] for task in ("si", "tc", "flc")}),
         technique_table(results["techniques"]),
         f"Expected calibration error on raw text: {results['calibration_error']:.3f}",
+        f"Back end: {results['backend']}",
     ]
     for task, steps in results.get("ablation", {}).items():
         header = [task.upper(), "F1", "95% interval", "Change", "95% interval"]

@@ -10,7 +10,7 @@ from datetime import timedelta
 from time import monotonic
 
 from propaganda_detection.cli.terminal import one_line
-from propaganda_detection.pipelines.corpus.results import Tally
+from propaganda_detection.pipelines.corpus.results import Provenance, Tally
 
 _LOG_SECONDS = 30
 _LISTED_BAD_ROWS = 10
@@ -24,6 +24,10 @@ class Progress:
         self._list_every_bad_row = list_every_bad_row
         self._bad_rows = self._words_at_start = self._drawn = 0
         self._started = self._next_log = 0.0
+
+    def computing(self, provenance: Provenance) -> None:
+        """Name the back end."""
+        self.say(f"running on {provenance.backend}")
 
     def saved(self, done: Tally, total: Tally) -> None:
         """Show how far the run is. The rate leaves out what an earlier attempt did."""

@@ -12,6 +12,7 @@ from propaganda_detection.cli.notices import showing_notices
 from propaganda_detection.cli.terminal import one_line
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats import ptc_download
+from propaganda_detection.processing.formats.unlabelled import read_unlabelled
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_corpus_arguments(parser, split="train")
     group = parser.add_argument_group("recipe")
-    group.add_argument("--recipe", default="base", help="base, paper or a .toml file (base)")
+    group.add_argument("--recipe", default="base", help="base, fast, paper or a .toml file (base)")
     start = group.add_mutually_exclusive_group()
     start.add_argument("--encoder", metavar="NAME", help="a RoBERTa-family encoder to start from")
     start.add_argument(
@@ -41,8 +42,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="MEMBER",
-        help="train just this member (si-1, si-2, tc-plain, tc-length) and stop; repeatable",
+        help="train just this member (si-1, tc-plain, single-1, ...) and stop; repeatable",
     )
+    group = parser.add_argument_group("distillation and self-training")
+    group.add_argument(
+        "--unlabelled", type=Path, metavar="FILE", help="articles in any form that `detect` reads"
+    )
+    group.add_argument("--teacher", metavar="MODEL", help="the detector that labels them (base)")
     group = parser.add_argument_group("before and after")
     group.add_argument(
         "--download-ptc",
@@ -63,10 +69,13 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("--private goes with --push-to-hub")
     if arguments.only and arguments.push_to_hub:
         raise InputError("--push-to-hub needs a finished model, so leave out --only")
+    if arguments.teacher and not arguments.unlabelled:
+        raise InputError("--teacher needs --unlabelled FILE, the articles for it to label")
     if arguments.download_ptc:
         ptc_download.download_ptc(arguments.data, arguments.download_ptc, arguments.checksum)
     is_main = os.environ.get("RANK", "0") == "0"  # Set by `accelerate launch` and torchrun.
     corpus = load_corpus(arguments, quiet=not is_main)
+    unlabelled = read_unlabelled(arguments.unlabelled) if arguments.unlabelled else []
 
     from propaganda_detection.pipelines.detection.pipeline import load_pipeline
     from propaganda_detection.pipelines.sharing.hub import check_access
@@ -77,7 +86,14 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.push_to_hub and is_main:
         check_access(arguments.push_to_hub)
     with showing_notices():
-        run_recipe(corpus.documents, output, recipe, data_format=corpus.format, only=arguments.only)
+        run_recipe(
+            corpus.documents,
+            output,
+            recipe,
+            data_format=corpus.format,
+            only=arguments.only,
+            unlabelled=unlabelled,
+        )
     if is_main and not arguments.only:
         print(f"The model is in {one_line(str(output))}", file=sys.stderr)
         if arguments.push_to_hub:
@@ -91,6 +107,7 @@ def _overrides(arguments: argparse.Namespace) -> dict[str, Any]:
         "encoder": arguments.encoder,
         "start_from": "" if arguments.encoder else arguments.start_from,
         "seed": arguments.seed,
+        "single_pass.teacher": arguments.teacher,
         "num_train_epochs": arguments.epochs,
     }
     return {key: value for key, value in flags.items() if value is not None} | dict(arguments.set)

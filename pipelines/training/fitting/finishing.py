@@ -10,6 +10,7 @@ import torch
 from propaganda_detection.modeling.detector import MEMBERS_FOLDER, PropagandaDetector
 from propaganda_detection.modeling.detector_config import PropagandaDetectorConfig
 from propaganda_detection.modeling.storage import member_config
+from propaganda_detection.pipelines.detection.batching import Runner
 from propaganda_detection.pipelines.detection.classification import Judge
 from propaganda_detection.pipelines.detection.pipeline import DEFAULT_BATCH_SIZE
 from propaganda_detection.pipelines.evaluation.analysis import Analyser, Analysis
@@ -46,6 +47,7 @@ def finish_model(
     config.id2label = dict(enumerate(stages.labels))
     config.label2id = {label: index for index, label in enumerate(stages.labels)}
     config.lengths = asdict(recipe.lengths)
+    config.decoding, config.ensemble = recipe.si.decoding, recipe.si.ensemble
     foreign = sum(is_plainly_not_english(document.text) for document in documents)
     config.english_only = (
         foreign <= _STRAY_FOREIGN_SHARE * len(documents)
@@ -58,9 +60,9 @@ def finish_model(
     torch.nn.Module.to(model, device)
     config = model.config
 
-    analyser = Analyser(model, DEFAULT_BATCH_SIZE)
+    analyser = Analyser(model, Runner(stages.encoder, DEFAULT_BATCH_SIZE))
     taggings = analyser.tag(held_out)
-    config.outside_bias = operating_points.fit_outside_bias(model, held_out, taggings)
+    operating_points.fit_decoding(model, held_out, taggings)
     analyses = analyser.classify(held_out, taggings)
     is_fitted = recipe.tc.fit_rules
     constants = (
@@ -74,6 +76,7 @@ def finish_model(
         **facts,
         "recipe": {key: _without_path(value) for key, value in flatten(asdict(recipe)).items()},
         "articles": len(documents),
+        "unlabelled_articles": len(stages.unlabelled),
         "spans": sum(len(document.spans) for document in documents),
         "held_out": {
             "articles": len(held_out),

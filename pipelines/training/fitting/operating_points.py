@@ -14,21 +14,26 @@ from propaganda_detection.processing.scoring.measures import score
 from propaganda_detection.processing.spans import Document
 
 # Each grid starts with the most cautious value, or the paper's, which wins a tie.
-_OUTSIDE_BIASES = [-0.125 * step for step in range(25)]
+_DECODING_GRIDS = {
+    "viterbi": ("outside_bias", [-0.125 * step for step in range(25)]),
+    "marginals": ("word_threshold", [step / 20 for step in range(14, 0, -1)]),
+}
 _ONE_MATCH_THRESHOLDS = [0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5]
 _FURTHER_THRESHOLDS = [1.0, 0.6, 0.5, 0.45, 0.4, 0.35, 0.3, 0.25, 0.2]
 
 
-def fit_outside_bias(
+def fit_decoding(
     model: PropagandaDetector, documents: Sequence[Document], taggings: Sequence[Tagging]
-) -> float:
-    """The bias with the best SI score. Plain Viterbi finds too few spans."""
+) -> None:
+    """Set the bias or threshold with the best SI score. Unadjusted, taggers find too few spans."""
     gold = [document.spans for document in documents]
+    setting, grid = _DECODING_GRIDS[model.config.decoding]
 
-    def f1(bias: float) -> float:
-        return score("si", zip(gold, find_spans(model, taggings, bias), strict=True))["f1"]
+    def f1(value: float) -> float:
+        setattr(model.config, setting, value)
+        return score("si", zip(gold, find_spans(model, taggings), strict=True))["f1"]
 
-    return _best(_OUTSIDE_BIASES, f1)
+    setattr(model.config, setting, _best(grid, f1))
 
 
 def fit_rule_constants(model: PropagandaDetector, analyses: Sequence[Analysis]) -> RuleConstants:

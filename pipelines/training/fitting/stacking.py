@@ -6,7 +6,7 @@ import numpy as np
 
 from propaganda_detection.pipelines.detection.classification import Judge, Opinions
 from propaganda_detection.processing.rules.heuristics import Scores
-from propaganda_detection.processing.rules.stacker import fit_stacker, stack
+from propaganda_detection.processing.rules.stacker import few_weights, fit_stacker, stack
 from propaganda_detection.processing.spans import Span
 
 _FOLDS = 10
@@ -38,11 +38,15 @@ def fit_and_cross_validate(
         for own, truths in zip(opinions, gold, strict=True)
     ]
 
+    # Found spans need a term per technique: the taggers' false alarms favour some techniques.
+    names = list(features[0])
+    groups = (
+        [[n] for n in names] if opinions[0].request.tagging else few_weights(names, judge.rules)
+    )
+
     def fit(left_out: int | None) -> dict[str, float]:
         kept = [index for index in range(len(targets)) if index % _FOLDS != left_out]
-        return fit_stacker(
-            [features[i] for i in kept], [targets[i] for i in kept], names=list(features[0])
-        )
+        return fit_stacker([features[i] for i in kept], [targets[i] for i in kept], groups=groups)
 
     folds = [fit(fold) for fold in range(min(_FOLDS, len(targets)))]
     return fit(None), [stack(folds[i % _FOLDS], own) for i, own in enumerate(features)]

@@ -20,14 +20,31 @@ def tagging(detect, text, **tags):
         name.replace("_", "-"): [50 * np.eye(3, dtype="float32")[["OBI".index(t) for t in path]]]
         for name, path in tags.items()
     }
-    return Tagging(Article(text, detect.encoder.encode(text)), emissions)
+    probabilities = {name: windows[0] / 50 for name, windows in emissions.items()}
+    return Tagging(Article(text, detect.encoder.encode(text)), emissions, probabilities)
 
 
-def test_the_seeds_spans_are_joined_then_tidied(tiny_detect):
+@pytest.mark.parametrize("decoding", ["viterbi", "marginals"])
+def test_the_seeds_spans_are_joined_then_tidied(tiny_detect, monkeypatch, decoding):
+    monkeypatch.setattr(tiny_detect.model.config, "decoding", decoding)
     text = 'a b c , d " e " f'.replace('" e "', '"e"')
     both = tagging(tiny_detect, text, si_1="BIOOOOBOO", si_2="OBIIOOOOO")
-    (spans,) = find_spans(tiny_detect.model, [both], 0.0)
+    (spans,) = find_spans(tiny_detect.model, [both])
     assert [text[span.start : span.end] for span in spans] == ["a b c", '"e"']
+
+
+@pytest.mark.parametrize(
+    ("ensemble", "threshold", "expected"),
+    [("union", 0.9, ["a b c"]), ("mean", 0.5, ["b"]), ("mean", 0.49, ["a b c"])],
+)
+def test_a_mean_ensemble_needs_more_than_one_tagger(
+    tiny_detect, monkeypatch, ensemble, threshold, expected
+):
+    monkeypatch.setattr(tiny_detect.model.config, "ensemble", ensemble)
+    monkeypatch.setattr(tiny_detect.model.config, "word_threshold", threshold)
+    both = tagging(tiny_detect, "a b c d", si_1="BIOO", si_2="OIIO")
+    (spans,) = find_spans(tiny_detect.model, [both])
+    assert ["a b c d"[span.start : span.end] for span in spans] == expected
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import pytest
 from propaganda_detection.processing.rules.evidence import SpanEvidence
 from propaganda_detection.processing.rules.heuristics import RULES, RuleConstants, Rules
 from propaganda_detection.processing.rules.stacker import (
+    few_weights,
     fit_stacker,
     log_odds,
     stack,
@@ -34,8 +35,8 @@ def article(seed, sign=1):
     return {"log_odds:a": sign * (a + 3 * truth), "log_odds:b": b, "row": np.ones(3)}, truth
 
 
-def fit(articles):
-    return fit_stacker([a[0] for a in articles], [a[1] for a in articles], names=[*AVERAGE, "row"])
+def fit(articles, groups=(["log_odds:a"], ["log_odds:b"], ["row"])):
+    return fit_stacker([a[0] for a in articles], [a[1] for a in articles], groups=groups)
 
 
 def test_features_have_the_names_that_saved_weights_use():
@@ -106,6 +107,19 @@ def test_articles_that_teach_nothing_sound_give_the_average(articles):
     assert fit(articles) == AVERAGE
 
 
+def test_a_group_shares_one_weight():
+    weights = fit([article(seed) for seed in range(5)], groups=[list(AVERAGE)])
+    assert weights.keys() == {*AVERAGE, "bias"}
+    assert weights["log_odds:a"] == weights["log_odds:b"] > 0
+
+
+def test_with_few_weights_only_repetition_has_a_term_of_its_own():
+    rules = Rules(labels=["Name", "Repetition"], tables=TABLES, constants=RuleConstants())
+    names = ["technique:Name", "technique:Repetition", *AVERAGE, "recurrence:a", "recurrence:b"]
+    expected = [["technique:Repetition"], list(AVERAGE), ["recurrence:a"], ["recurrence:b"]]
+    assert few_weights(names, rules) == expected
+
+
 def test_the_rules_still_count_in_that_average():
-    weights = fit_stacker([], [], names=["log_odds:a", "rules:a", "repetition_rule:a"])
+    weights = fit_stacker([], [], groups=[["log_odds:a"], ["rules:a"], ["repetition_rule:a"]])
     assert weights == {"log_odds:a": 1.0, "rules:a": 4.0, "repetition_rule:a": 4.0}

@@ -1,0 +1,89 @@
+"""A teacher's labels for unlabelled articles, kept on disk so that a resumed run reuses them."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from accelerate import PartialState
+from safetensors.numpy import load_file, save_file
+from tqdm.auto import tqdm
+
+from propaganda_detection.modeling.detector import read_detector_config
+from propaganda_detection.modeling.loading import model_folder
+from propaganda_detection.pipelines.detection.classification import Opinions
+from propaganda_detection.pipelines.detection.inputs import Input
+from propaganda_detection.pipelines.detection.pipeline import (
+    PropagandaDetectionPipeline,
+    load_pipeline,
+)
+from propaganda_detection.pipelines.sharing.bundled import resolve_model
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.text.soft_labels import SoftLabels
+
+_ARTICLES_PER_FILE = 16
+_FIELDS = ("word_ends", "tags", "spans", "techniques")
+
+
+def check_teacher(teacher: str, labels: Sequence[str]) -> dict[str, Any]:
+    """The facts of a teacher's own training. It must know the student's techniques."""
+    config = read_detector_config(model_folder(resolve_model(teacher)), teacher)
+    if unknown := [label for label in labels if label not in config.labels]:
+        raise InputError(
+            f"the teacher {teacher} lacks the technique {unknown[0]!r}; "
+            "train a model on your labels first, and name it with --teacher"
+        )
+    return config.training or {}
+
+
+def teach(
+    teacher: str, texts: Sequence[str], labels: Sequence[str], folder: Path, device: str
+) -> Iterator[SoftLabels]:
+    """Each text's labels, in order. Several processes share the work."""
+    processes, detect = PartialState(), load_pipeline(teacher, device=device)
+    own = folder / detect.model_digest[:16]
+    if any(other != own for other in folder.glob("*")):
+        raise InputError(f"the teacher {teacher} has changed since this run began; restore it")
+    own.mkdir(parents=True, exist_ok=True)
+    starts = range(0, len(texts), _ARTICLES_PER_FILE)
+    files = {own / f"{n}.safetensors": texts[n : n + _ARTICLES_PER_FILE] for n in starts}
+    share = list(files)[processes.process_index :: processes.num_processes]
+    for path in tqdm(share, desc="the teacher's labels", unit="batch"):
+        if not path.exists():
+            _write(detect, files[path], labels, path)
+    processes.wait_for_everyone()
+    return (soft for path, batch in files.items() for soft in _read(path, len(batch)))
+
+
+def _write(
+    detect: PropagandaDetectionPipeline, texts: Sequence[str], labels: Sequence[str], path: Path
+) -> None:
+    inputs = detect.preprocess([Input(text) for text in texts])
+    columns = [detect.model.config.labels.index(label) for label in labels]
+    arrays = {
+        f"{index}.{name}": np.ascontiguousarray(array)
+        for index, opinions in enumerate(detect.forward(inputs, batch_size=detect.batch_size))
+        for name, array in zip(_FIELDS, _arrays(opinions, columns), strict=True)
+    }
+    partial = path.with_suffix(".partial")
+    save_file(arrays, partial)
+    partial.replace(path)
+
+
+def _arrays(opinions: Opinions, columns: list[int]) -> tuple[np.ndarray, ...]:
+    """The members' mean opinions. The student gets rules and a stacker of its own."""
+    request = opinions.request
+    assert request.tagging
+    techniques = np.mean(list(opinions.posteriors.values()), axis=0)[:, columns]
+    return (
+        request.article.encoded.ends,
+        request.tagging.mean_probabilities.astype(np.float32),
+        np.array([[s.start, s.end] for s in opinions.evidence.spans], np.int64).reshape(-1, 2),
+        techniques.astype(np.float32),
+    )
+
+
+def _read(path: Path, count: int) -> Iterator[SoftLabels]:
+    arrays = load_file(path)
+    for index in range(count):
+        yield SoftLabels(*(arrays[f"{index}.{name}"] for name in _FIELDS))
