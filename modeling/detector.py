@@ -49,6 +49,7 @@ class PropagandaDetector(PreTrainedModel):
         super().__init__(config)
         self.members = nn.ModuleDict(members)
         self.tokenizer, self.tables, self.stacker = tokenizer, tables, stacker
+        self.dtype_was_named = False
         self.eval()
 
     @property
@@ -76,6 +77,7 @@ class PropagandaDetector(PreTrainedModel):
             dtype=kwargs.get("dtype"),
             **access_options(kwargs),
         )
+        detector.dtype_was_named = kwargs.get("dtype") not in (None, "auto")
         return detector if device_map is None else detector.to(device_map)
 
     @classmethod

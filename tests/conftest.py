@@ -46,6 +46,18 @@ def tiny_detect(tiny_model):
 
 
 @pytest.fixture(scope="session")
+def tiny_student(tmp_path_factory, tiny_data, tiny_recipe, tiny_model):
+    """The folder of a single-pass detector that `tiny_model` taught. Do not change it."""
+    return propaganda_detection.train(
+        tiny_data,
+        tmp_path_factory.mktemp("run") / "student",
+        recipe=tiny_recipe,
+        settings=tiny.SINGLE_PASS | {"max_steps": 120, "single_pass.teacher": str(tiny_model)},
+        unlabelled=[article.text for article in tiny.documents(20, seed=5)],
+    )
+
+
+@pytest.fixture(scope="session")
 def base_detect():
     """The bundled model. The first use downloads its encoder."""
     return propaganda_detection.pipeline("propaganda-detection")

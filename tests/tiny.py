@@ -42,6 +42,7 @@ max_steps = 40
 [tc.arguments]
 max_steps = 40
 """
+SINGLE_PASS = {"si.seeds": 0, "single_pass.members": 1}
 
 
 def documents(count=20, seed=0):

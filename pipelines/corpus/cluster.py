@@ -51,7 +51,7 @@ class ClusterAnalyser:
         )
         if not self._workers:
             raise InputError(f"no node of the cluster at {address} has {job.cpus} CPU(s) to offer")
-        task = self._ray.remote(_provenance).options(**self._resources, max_calls=1)
+        task = self._ray.remote(**self._resources, max_calls=1)(_provenance)  # Frees its model.
         try:
             self.provenance: Provenance = self._ray.get(task.remote(job))
         except self._ray.exceptions.RayError as error:

@@ -68,7 +68,8 @@ class PropagandaDetectionPipeline(Pipeline):
         super().__init__(model, model.tokenizer, **kwargs)
         self.batch_size = _checked_batch_size(self._batch_size, DEFAULT_BATCH_SIZE)
         self.encoder = TextEncoder(model.tokenizer, InputLengths(**(model.config.lengths or {})))
-        self._backend = fastest_backend(self.model) if dtype in (None, "auto") else Backend()
+        is_named = model.dtype_was_named or dtype not in (None, "auto")
+        self._backend = Backend() if is_named else fastest_backend(self.model)
 
     @property
     def backend(self) -> str:
@@ -200,9 +201,7 @@ def load_pipeline(
     detector = PropagandaDetector.from_pretrained(
         resolve_model(model), revision=revision, dtype=dtype
     )
-    return PropagandaDetectionPipeline(
-        detector, task=TASK, device=device, dtype=dtype, batch_size=batch_size
-    )
+    return PropagandaDetectionPipeline(detector, task=TASK, device=device, batch_size=batch_size)
 
 
 def _describe(judge: Judge, opinions: Opinions, enabled: Collection[str]) -> Result:

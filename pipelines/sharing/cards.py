@@ -15,6 +15,14 @@ _TASKS = {
     "tc": "Naming the technique of given spans (TC)",
     "flc": "Both, from raw text (FLC)",
 }
+_PAPERS_MEMBERS_ONLY = (
+    "si.empty",
+    "si.crf",
+    "si.arguments",
+    "tc.transfer",
+    "tc.arguments",
+    "lengths.s",
+)
 _PTC_CREDIT = """\
 It learnt from the training split of the Propaganda Techniques Corpus (PTC), version 2, by
 Da San Martino, Barrón-Cedeño, Wachsmuth, Petrov and Nakov (SemEval-2020 Task 11, CC BY 4.0),
@@ -163,7 +171,7 @@ def _training_sections(config: PropagandaDetectorConfig, training: dict[str, Any
     settings = (
         [f"`{key}`", _escape(json.dumps(value))]
         for key, value in training["recipe"].items()
-        if value != "" and not (key == "encoder" and training["recipe"]["start_from"])
+        if value != "" and _took_effect(key, training)
     )
     return [
         "## Training",
@@ -173,9 +181,25 @@ This run had {training["articles"]:,} articles with {training["spans"]:,} spans.
 the thresholds and the stacker were then fitted, so scores there are slightly high: SI {_percent(held_out["si"])},
 TC {_percent(held_out["tc"])} and FLC {_percent(held_out["flc"])}, with the stacker cross-validated by article. With the classifiers'
 plain average in place of the stacker, TC is {_percent(held_out["tc_without_stacker"])}.""",  # noqa: E501
+        *(
+            [f"It also learnt from {taught:,} model-labelled articles, with its teacher's labels."]
+            if (taught := training.get("unlabelled_articles"))
+            else []
+        ),
         f"Members: {', '.join(config.member_names)}. The recipe:",
         _table(["Setting", "Value"], settings),
     ]
+
+
+def _took_effect(key: str, training: dict[str, Any]) -> bool:
+    recipe = training["recipe"]
+    unused = {
+        "encoder": recipe["start_from"],
+        "single_pass.": not recipe.get("single_pass.members"),
+        "single_pass.teacher": not training.get("unlabelled_articles"),
+        **dict.fromkeys(_PAPERS_MEMBERS_ONLY, not recipe["si.seeds"]),
+    }
+    return not any(key.startswith(prefix) for prefix, applies in unused.items() if applies)
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -23,7 +23,7 @@ from ray.cluster_utils import Cluster
 
 home, cluster = pathlib.Path.home(), Cluster()
 node = dict(num_cpus=1, num_gpus=0, object_store_memory=10**8, node_ip_address="127.0.0.1")
-cluster.add_node(**node, include_dashboard=False, temp_dir=str(home / "r"))
+cluster.add_node(**node, include_dashboard=False)
 cluster.add_node(**node)
 (home / "address.partial").write_text(cluster.address)
 (home / "address.partial").rename(home / "address")
@@ -44,6 +44,7 @@ class Cluster:
         (home / "ray_bootstrap_config.yaml").write_text("{}")
         self.environment = os.environ | {
             "HOME": str(home),
+            "RAY_TMPDIR": str(home),
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On any system, this means loopback only.
             "RAY_AUTH_MODE": "token",

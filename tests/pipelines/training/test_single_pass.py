@@ -1,0 +1,159 @@
+"""The single-pass member, and learning from a teacher."""
+
+import json
+from collections import Counter
+
+import numpy as np
+import pytest
+import torch
+
+from propaganda_detection import InputError, Span, evaluate, pipeline, train
+from propaganda_detection.modeling.storage import load_member
+from propaganda_detection.pipelines.detection.classification import Request, ask_classifiers
+from propaganda_detection.pipelines.detection.identification import Article
+from propaganda_detection.pipelines.training import teaching
+from propaganda_detection.pipelines.training.batches import Collator, EpochSampler
+from propaganda_detection.pipelines.training.trainer import MemberTrainer
+from propaganda_detection.processing.text.soft_labels import SoftLabels, soft_windows
+from tests import tiny
+
+LABELS = sorted(tiny.CUES)
+UNLABELLED = [article.text for article in tiny.documents(20, seed=5)]
+
+
+@pytest.fixture(scope="module")
+def student(tiny_student):
+    return pipeline("propaganda-detection", model=str(tiny_student))
+
+
+def test_the_student_learns_and_its_card_says_from_whom(tiny_student):
+    scores = evaluate(tiny_student, tiny.documents(10, seed=9), ablation=True)
+    assert min(scores[task]["f1"] for task in ("si", "tc", "flc")) > 0.9
+    assert [path.name for path in (tiny_student / "members").iterdir()] == ["single-1"]
+    assert "20 model-labelled articles" in (tiny_student / "README.md").read_text()
+
+
+def test_a_cue_that_only_the_teacher_shows_is_learnt(tiny_model, tiny_recipe, tmp_path):
+    def without_crooks(count, seed):
+        return [item for item in tiny.documents(count, seed) if "crooks" not in item.text]
+
+    crooks = [item.text for item in tiny.documents(60, seed=6) if "crooks" in item.text]
+    settings = tiny.SINGLE_PASS | {"max_steps": 150, "single_pass.teacher": str(tiny_model)}
+    train(without_crooks(24, 0), tmp_path, recipe=tiny_recipe, settings=settings, unlabelled=crooks)
+    (span,) = pipeline("propaganda-detection", model=str(tmp_path))("We heard greedy crooks.")
+    assert (span["word"], span["entity_group"]) == ("greedy crooks", "Insult")
+
+
+def test_training_and_inference_see_a_span_alike(student):
+    text, span = "We heard greedy crooks.", Span(9, 22, "Scare")
+    encoded, member = student.encoder.encode(text), student.model.members["single-1"]
+    rows = soft_windows(student.encoder, encoded, SoftLabels.certain(encoded, [span], LABELS))
+    batch = Collator(1)(list(rows))
+    with torch.no_grad():
+        loss = member(**batch).loss - member(**batch | {"span_labels": torch.zeros(1, 1, 3)}).loss
+    request = Request(Article(text, encoded), [span])
+    (opinions,) = ask_classifiers(student.model, student.runner(), [request])
+    chance = opinions.posteriors["single-1"][0, LABELS.index("Scare")]
+    assert float(loss) == pytest.approx(-10 / 64 * np.log(chance), rel=1e-4)
+
+
+def test_each_span_lands_in_one_window(student):
+    text = "The council met on Tuesday. " * 12
+    encoded, spans = student.encoder.encode(text), [Span(0, 300, "Scare"), Span(308, 311, "Insult")]
+    labels = SoftLabels.certain(encoded, [*spans, Span(3, 4, "Slogan")], LABELS)
+    rows = list(soft_windows(student.encoder, encoded, labels))
+    assert len(rows) > 2
+    assert sum(row["span_labels"].sum(axis=0) for row in rows).tolist() == [1, 1, 0]
+    assert sum(row["tag_labels"].sum() for row in rows) == len(encoded.starts)
+
+
+def test_given_spans_may_cross_windows_or_hold_no_word(student):
+    text = "We heard total ruin. " * 30
+    spans = [(9, 19), (0, len(text)), (2, 3)]
+    given, empty, raw = student([{"text": text, "spans": spans}, "", text])
+    assert [(span["start"], span["end"]) for span in given] == spans
+    assert (given[0]["entity_group"], empty) == ("Scare", [])
+    assert raw == student(text) != []
+
+
+def test_a_saved_copy_gives_the_same_spans(student, tmp_path):
+    student.save_pretrained(tmp_path)
+    copy = pipeline("propaganda-detection", model=str(tmp_path))
+    assert copy(UNLABELLED) == student(UNLABELLED)
+
+
+def test_it_joins_the_papers_members_and_goes_on_from_itself(
+    tiny_student, tiny_data, tiny_recipe, tmp_path
+):
+    settings = {"max_steps": 1, "learning_rate": 1e-12, "start_from": str(tiny_student)}
+    settings |= {"si.seeds": 1, "single_pass.members": 1, "si.ensemble": "mean"}
+    config = json.loads(
+        (
+            train(tiny_data, tmp_path, recipe=tiny_recipe, settings=settings) / "config.json"
+        ).read_text()
+    )
+    assert config["taggers"] == ["si-1", "single-1"]
+    assert config["classifiers"] == ["tc-plain", "tc-length", "single-1"]
+    before, after = (load_member(f / "members/single-1") for f in (tiny_student, tmp_path))
+    torch.testing.assert_close(after.state_dict(), before.state_dict())
+
+
+def test_each_taught_example_is_seen_once_in_a_run():
+    sampler = EpochSampler(
+        lengths=[1] * 12, optional=[False] * 4, optional_share=1, batch_size=2, seed=0, epochs=4
+    )
+    seen = Counter()
+    for epoch in range(4):
+        sampler.set_epoch(epoch)
+        seen.update(sampler)
+    assert seen == dict.fromkeys(range(4), 4) | dict.fromkeys(range(4, 12), 1)
+
+
+def test_a_stopped_run_keeps_the_teachers_labels_and_resumes_to_the_same_model(
+    tiny_model, tiny_data, tiny_recipe, tmp_path, monkeypatch
+):
+    def run(name, texts=UNLABELLED):
+        settings = {"max_steps": 6, "save_steps": 2, "single_pass.teacher": str(tiny_model)}
+        options = {"recipe": tiny_recipe, "settings": tiny.SINGLE_PASS | settings}
+        return train(tiny_data, tmp_path / name, unlabelled=texts, **options)
+
+    def stop_at_step_3(trainer, *arguments):
+        if trainer.state.global_step == 3:
+            raise KeyboardInterrupt
+        return step(trainer, *arguments)
+
+    whole, step = run("whole"), MemberTrainer.training_step
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(MemberTrainer, "training_step", stop_at_step_3)
+        run("stopped")
+    with pytest.raises(InputError, match="other data"):
+        run("stopped", UNLABELLED[1:])
+    (labels,) = (tmp_path / "stopped/work/teacher").iterdir()
+    other = labels.rename(labels.with_name("another-teacher"))
+    with pytest.raises(InputError, match="has changed"):
+        run("stopped")
+    other.rename(labels)
+    monkeypatch.delattr(teaching, "_write")
+    torch.testing.assert_close(tiny.weights(run("stopped")), tiny.weights(whole), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize(
+    ("options", "content", "cause"),
+    [
+        ("--unlabelled news.csv", "text\nA text.\n", "only single-pass members"),
+        ("--teacher base", "", "needs --unlabelled"),
+        ("--set single_pass.members=1 --unlabelled news.csv", "text\nA.\n", "lacks the technique"),
+        ("--unlabelled news.csv", "id,text\n1,A.\n2\n", "cannot be read"),
+        ("--unlabelled news.csv", "id,text\n1, \n", "hold no text"),
+        ("--set single_pass.members=1 --set si.decoding=viterbi", "", "must be marginals"),
+    ],
+)
+def test_what_cannot_work_is_refused_before_training(
+    propaganda, tiny_data, tiny_recipe, tmp_path, monkeypatch, options, content, cause
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "news.csv").write_text(content)
+    command = ["train", "--data", tiny_data, "--recipe", tiny_recipe, "--output", "out"]
+    status, _, messages = propaganda(*command, *options.split())
+    assert status == 1 and cause in messages.splitlines()[-1]
+    assert not (tmp_path / "out").exists()
