@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 from datasets import Dataset
@@ -35,7 +35,7 @@ from propaganda_detection.processing.text.encoding import TextEncoder
 from propaganda_detection.processing.text.soft_labels import SoftLabels, soft_windows
 
 _log = logging.getLogger(__name__)
-_Rows = Dataset | list[dict[str, Any]]
+_Rows: TypeAlias = Dataset | list[dict[str, Any]]
 _Metrics = Callable[[EvalPrediction], dict[str, float]]
 
 

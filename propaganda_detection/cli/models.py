@@ -22,21 +22,19 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def loading_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """The arguments of `load_pipeline`, valid from any working folder."""
-    model = Path(arguments.model or "")
-    is_folder = arguments.model and arguments.model not in BUNDLED_NAMES and model.is_dir()
-    return {**_options(arguments), **({"model": model.resolve()} if is_folder else {})}
+    """The arguments of `load_pipeline`, for a process in another folder or on another machine."""
+    model = "base" if arguments.model is None else arguments.model
+    is_folder = model and model not in BUNDLED_NAMES and Path(model).is_dir()
+    return {"model": Path(model).resolve() if is_folder else model, **_run_options(arguments)}
 
 
 def load_detector(arguments: argparse.Namespace) -> Any:
     """The pipeline that the options describe."""
     from propaganda_detection.pipelines.detection.pipeline import load_pipeline
 
-    options = _options(arguments)
-    return load_pipeline(**options | ({"model": bundled()} if arguments.model is None else {}))
+    model = bundled() if arguments.model is None else arguments.model
+    return load_pipeline(model, **_run_options(arguments))
 
 
-def _options(arguments: argparse.Namespace) -> dict[str, Any]:
-    names = ("revision", "device", "dtype", "batch_size")
-    model = "base" if arguments.model is None else arguments.model
-    return {"model": model, **{name: getattr(arguments, name) for name in names}}
+def _run_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {key: getattr(arguments, key) for key in ("revision", "device", "dtype", "batch_size")}

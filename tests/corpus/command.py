@@ -51,7 +51,7 @@ class Command:
         return outcome.err
 
     def _load(self, arguments):
-        self.loads += 1
+        self.loads, self.dtype = self.loads + 1, arguments.dtype
         return self.detector
 
 

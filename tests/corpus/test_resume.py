@@ -51,6 +51,15 @@ def test_a_run_resumes_after_a_signal(detect, name, status):
     assert_every_article_once()
 
 
+def test_a_run_names_its_back_end_and_resumes_on_no_other(detect):
+    detect.detector.backend = "onnx-int8"
+    assert "running on onnx-int8" in detect("in.csv --output other.jsonl").err
+    interrupt(detect)
+    detect.detector.backend = "onnx-int8"
+    assert "the back end torch-float32, not onnx-int8" in detect.refusal(f"{RUN} --resume")
+    assert detect.dtype == "float32"
+
+
 def test_a_run_resumes_after_a_write_fails_in_mid_line(detect):
     def fill_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
