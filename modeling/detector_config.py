@@ -20,6 +20,7 @@ class PropagandaDetectorConfig(PreTrainedConfig):
     ensemble: str = "union"
     outside_bias: float = 0.0
     word_threshold: float = 0.5
+    span_threshold: float = 0.0
     further_technique_threshold: float = 1.0
     rule_constants: dict[str, float] | None = None
     english_only: bool = False

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -42,6 +42,16 @@ class Opinions:
     request: Request
     evidence: SpanEvidence
     posteriors: dict[str, Scores]
+
+    def about(self, spans: Sequence[Span]) -> "Opinions":
+        """The opinions of some of the distinct spans, as if the others had not been found."""
+        rows = {span: row for row, span in enumerate(self.evidence.spans)}
+        kept = [rows[span] for span in spans]
+        return Opinions(
+            replace(self.request, spans=spans),
+            SpanEvidence(self.request.article.text, spans),
+            {name: scores[kept] for name, scores in self.posteriors.items()},
+        )
 
 
 @dataclass(frozen=True)

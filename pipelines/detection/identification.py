@@ -51,6 +51,11 @@ class Tagging:
         first, last = self.article.encoded.words_of(span)
         return 1 - float(self.mean_probabilities[first:last, OUTSIDE].mean())
 
+    def peak(self, span: Span) -> float:
+        """That probability for the span's likeliest word."""
+        first, last = self.article.encoded.words_of(span)
+        return 1 - float(self.mean_probabilities[first:last, OUTSIDE].min())
+
     @cached_property
     def mean_probabilities(self) -> np.ndarray:
         return np.asarray(np.mean(list(self.probabilities.values()), axis=0))
@@ -122,9 +127,13 @@ def decode_spans(
 
 
 def find_spans(model: PropagandaDetector, taggings: Sequence[Tagging]) -> list[list[Span]]:
-    """The finished spans of each article."""
+    """The finished spans of each article: tidied, and without the weakest."""
     joined = decode_spans(model, taggings, model.taggers)
-    return [tidy_spans(t.article.text, spans) for t, spans in zip(taggings, joined, strict=True)]
+    floor = model.config.span_threshold
+    return [
+        [span for span in tidy_spans(tagging.article.text, spans) if tagging.peak(span) >= floor]
+        for tagging, spans in zip(taggings, joined, strict=True)
+    ]
 
 
 def _probabilities(

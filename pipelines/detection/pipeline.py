@@ -165,7 +165,7 @@ class PropagandaDetectionPipeline(Pipeline):
         if (
             model.config.format_version == 1
         ):  # Unfinished corpus runs hold its digest without these.
-            for name in ("decoding", "ensemble", "word_threshold"):
+            for name in ("decoding", "ensemble", "word_threshold", "span_threshold"):
                 settings.pop(name, None)
         parts = [settings, asdict(model.tables), model.stacker]
         digest = hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode())

@@ -1,7 +1,7 @@
 """Turning trained members into a detector."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from propaganda_detection.modeling.detector_config import PropagandaDetectorConf
 from propaganda_detection.modeling.storage import member_config
 from propaganda_detection.pipelines.detection.batching import Runner
 from propaganda_detection.pipelines.detection.classification import Judge
+from propaganda_detection.pipelines.detection.identification import find_spans
 from propaganda_detection.pipelines.detection.pipeline import DEFAULT_BATCH_SIZE
 from propaganda_detection.pipelines.evaluation.analysis import Analyser, Analysis
 from propaganda_detection.pipelines.evaluation.scores import Prediction, summarise
@@ -69,6 +70,8 @@ def finish_model(
         operating_points.fit_rule_constants(model, analyses) if is_fitted else RuleConstants()
     )
     config.rule_constants = asdict(constants)
+    if config.decoding == "marginals":
+        analyses = _drop_weak_spans(model, analyses)
     config.evaluation = summarise(_fit_stackers(model, analyses), "held-out training articles")
     judge = Judge(model)
     averaged = ((a.document.spans, judge.spans(a.given, stacked=False)) for a in analyses)
@@ -87,6 +90,15 @@ def finish_model(
     model.tables = RuleTables.from_documents(documents)
     write_card(config, folder)
     model.save_fitted_parts(folder)
+
+
+def _drop_weak_spans(model: PropagandaDetector, analyses: Sequence[Analysis]) -> list[Analysis]:
+    """Fit the span threshold with a first stacker, and keep the spans that pass it."""
+    opinions, gold = [a.found for a in analyses], [a.document.spans for a in analyses]
+    _, scores = fit_and_cross_validate(Judge(model), opinions, gold, agree_with_any)
+    model.config.span_threshold = operating_points.fit_span_threshold(model, analyses, scores)
+    kept = find_spans(model, [analysis.tagging for analysis in analyses])
+    return [replace(a, found=a.found.about(own)) for a, own in zip(analyses, kept, strict=True)]
 
 
 def _fit_stackers(model: PropagandaDetector, analyses: Sequence[Analysis]) -> list[Prediction]:

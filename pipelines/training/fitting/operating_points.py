@@ -18,6 +18,7 @@ _DECODING_GRIDS = {
     "viterbi": ("outside_bias", [-0.125 * step for step in range(25)]),
     "marginals": ("word_threshold", [step / 20 for step in range(14, 0, -1)]),
 }
+_SPAN_THRESHOLDS = [step / 20 for step in range(17)]
 _ONE_MATCH_THRESHOLDS = [0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5]
 _FURTHER_THRESHOLDS = [1.0, 0.6, 0.5, 0.45, 0.4, 0.35, 0.3, 0.25, 0.2]
 
@@ -46,6 +47,26 @@ def fit_rule_constants(model: PropagandaDetector, analyses: Sequence[Analysis]) 
         return score("tc", pairs)["f1"]
 
     return RuleConstants(one_match_threshold=_best(_ONE_MATCH_THRESHOLDS, f1))
+
+
+def fit_span_threshold(
+    model: PropagandaDetector, analyses: Sequence[Analysis], scores: Sequence[Scores]
+) -> float:
+    """The least peak probability that a span needs, for the best sum of SI and FLC."""
+    judge = Judge(model)
+    found = [
+        [(choice.span, a.tagging.peak(choice.span)) for choice in judge.choose(a.found, own)]
+        for a, own in zip(analyses, scores, strict=True)
+    ]
+
+    def f1(threshold: float) -> float:
+        pairs = [
+            (analysis.document.spans, [span for span, peak in own if peak >= threshold])
+            for analysis, own in zip(analyses, found, strict=True)
+        ]
+        return score("si", pairs)["f1"] + score("flc", pairs)["f1"]
+
+    return _best(_SPAN_THRESHOLDS, f1)
 
 
 def fit_further_threshold(

@@ -47,6 +47,16 @@ def test_a_mean_ensemble_needs_more_than_one_tagger(
     assert ["a b c d"[span.start : span.end] for span in spans] == expected
 
 
+@pytest.mark.parametrize(("floor", "expected"), [(0.5, ["a b", "d"]), (0.51, ["a b"])])
+def test_a_span_needs_one_word_that_reaches_the_span_threshold(
+    tiny_detect, monkeypatch, floor, expected
+):
+    monkeypatch.setattr(tiny_detect.model.config, "span_threshold", floor)
+    both = tagging(tiny_detect, "a b c d", si_1="BIOB", si_2="OBOO")
+    (spans,) = find_spans(tiny_detect.model, [both])
+    assert ["a b c d"[span.start : span.end] for span in spans] == expected
+
+
 @pytest.fixture
 def judge(tiny_detect):
     """The pipeline's last step, for a model with a Repetition label and known tables."""
