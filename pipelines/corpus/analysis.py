@@ -35,7 +35,7 @@ class LocalAnalyser:
     def provenance(self) -> Provenance:
         config, chosen = self._detect.model.config, self._options["techniques"]
         return Provenance(
-            self._detect.model_digest,
+            self._detect.fingerprint,
             self._options["threshold"] or 0.0,
             [label for label in config.labels if not chosen or label in chosen],
             config.evaluation,

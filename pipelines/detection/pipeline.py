@@ -156,7 +156,7 @@ class PropagandaDetectionPipeline(Pipeline):
         ]
 
     @cached_property
-    def model_digest(self) -> str:
+    def fingerprint(self) -> str:
         """A digest of everything in the model that decides its results."""
         model = self.model
         settings = model.config.to_diff_dict()

@@ -41,7 +41,7 @@ def teach(
 ) -> Iterator[SoftLabels]:
     """Each text's labels, in order. Several processes share the work."""
     processes, detect = PartialState(), load_pipeline(teacher, device=device)
-    own = folder / detect.model_digest[:16]
+    own = folder / detect.fingerprint[:16]
     if any(other != own for other in folder.glob("*")):
         raise InputError(f"the teacher {teacher} has changed since this run began; restore it")
     own.mkdir(parents=True, exist_ok=True)

@@ -30,7 +30,7 @@ class FakeDetector:
     """Marks three words. `before(text)` lets a test make something happen in mid-run."""
 
     def __init__(self, digest="base", before=lambda text: None):
-        self.model_digest, self.before, self.read = digest, before, []
+        self.fingerprint, self.before, self.read = digest, before, []
         self.backend = "torch-float32"
         config = SimpleNamespace(labels=sorted(TECHNIQUES.values()), evaluation=EVALUATION)
         self.model = SimpleNamespace(config=config)

@@ -21,7 +21,7 @@ def test_a_model_of_version_1_gives_its_old_results(saved_again, tmp_path):
         detect = pipeline("propaganda-detection", model=str(tmp_path))
     for result, expected in zip(detect(EXPECTED["inputs"]), EXPECTED["results"], strict=True):
         assert result == [s | {"score": pytest.approx(s["score"], abs=1e-4)} for s in expected]
-    assert detect.model_digest == EXPECTED["digest"]
+    assert detect.fingerprint == EXPECTED["digest"]
 
 
 @pytest.mark.parametrize("decoding", ["marginals", "viterbi"])
