@@ -80,7 +80,7 @@ def model_row(name: str, dtype: str | None, texts: list[str]) -> tuple[str, floa
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("news", type=Path, help="gzipped JSON Lines with `text`")
-    parser.add_argument("--articles", type=int, default=20)
+    parser.add_argument("--articles", type=int, default=10)
     parser.add_argument("--models", nargs="+", default=list(TARGETS))
     arguments = parser.parse_args()
 

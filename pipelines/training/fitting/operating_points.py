@@ -13,10 +13,10 @@ from propaganda_detection.processing.rules.heuristics import RuleConstants, Scor
 from propaganda_detection.processing.scoring.measures import score
 from propaganda_detection.processing.spans import Document
 
-# Each grid starts with the most cautious value, or the paper's, which wins a tie.
+# A tie goes to the grid's first value, the most cautious or the paper's, unless another is named.
 _DECODING_GRIDS = {
-    "viterbi": ("outside_bias", [-0.125 * step for step in range(25)]),
-    "marginals": ("word_threshold", [step / 20 for step in range(14, 0, -1)]),
+    "viterbi": ("outside_bias", [-0.125 * step for step in range(25)], 0.0),
+    "marginals": ("word_threshold", [step / 20 for step in range(14, 0, -1)], 0.5),
 }
 _SPAN_THRESHOLDS = [step / 20 for step in range(17)]
 _ONE_MATCH_THRESHOLDS = [0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5]
@@ -28,13 +28,13 @@ def fit_decoding(
 ) -> None:
     """Set the bias or threshold with the best SI score. Unadjusted, taggers find too few spans."""
     gold = [document.spans for document in documents]
-    setting, grid = _DECODING_GRIDS[model.config.decoding]
+    setting, grid, neutral = _DECODING_GRIDS[model.config.decoding]
 
     def f1(value: float) -> float:
         setattr(model.config, setting, value)
         return score("si", zip(gold, find_spans(model, taggings), strict=True))["f1"]
 
-    setattr(model.config, setting, _best(grid, f1))
+    setattr(model.config, setting, _best(grid, f1, neutral))
 
 
 def fit_rule_constants(model: PropagandaDetector, analyses: Sequence[Analysis]) -> RuleConstants:
@@ -86,7 +86,11 @@ def fit_further_threshold(
     return _best(_FURTHER_THRESHOLDS, f1)
 
 
-def _best(grid: Sequence[float], measure: Callable[[float], float]) -> float:
+def _best(
+    grid: Sequence[float], measure: Callable[[float], float], neutral: float | None = None
+) -> float:
     """The peak of the curve after smoothing, since a few dozen articles make it jagged."""
     curve = np.pad([measure(value) for value in grid], 1, mode="edge")
-    return grid[int(np.convolve(curve, [1, 2, 1], mode="valid").round(9).argmax())]
+    smooth = np.convolve(curve, [1, 2, 1], mode="valid").round(9)
+    peaks = [grid[index] for index in np.flatnonzero(smooth == smooth.max())]
+    return peaks[0] if neutral is None else min(peaks, key=lambda value: abs(value - neutral))
