@@ -6,14 +6,14 @@ from pathlib import Path
 from propaganda_detection.processing.errors import InputError
 
 _FOLDER = Path(str(resources.files("propaganda_detection") / "models"))
-BUNDLED_NAMES = ("base",)
+BUNDLED_NAMES = ("base", "fast")
 
 
 def bundled(name: str = "base") -> str:
     """The folder of a bundled model, for `pipeline("propaganda-detection", model=...)`."""
     if name not in BUNDLED_NAMES:
         raise InputError(
-            f"no bundled model is called {name!r}; there is {', '.join(BUNDLED_NAMES)}"
+            f"no bundled model is called {name!r}; there are {', '.join(BUNDLED_NAMES)}"
         )
     return str(_FOLDER / name)
 
