@@ -27,6 +27,9 @@ _PTC_CREDIT = """\
 It learnt from the training split of the Propaganda Techniques Corpus (PTC), version 2, by
 Da San Martino, Barrón-Cedeño, Wachsmuth, Petrov and Nakov (SemEval-2020 Task 11, CC BY 4.0),
 which six professional annotators labelled."""
+_NEWS_CREDIT = """\
+The model-labelled articles are from the political news collection of Baly, Da San Martino, Glass
+and Nakov (EMNLP 2020). Their text is the outlets'."""
 _LIMITS = """\
 ## Limits
 
@@ -79,6 +82,7 @@ detect("These spineless bureaucrats have declared war on every working family.")
 ```""",
         *(_score_sections(evaluation) if evaluation else ()),
         *(_training_sections(config, training) if training else ()),
+        *([_NEWS_CREDIT] if bundled and training.get("unlabelled_articles") else ()),
         _LIMITS + ("\n- It reads English only." if config.english_only else ""),
     ]
     return "\n\n".join(sections) + "\n"
