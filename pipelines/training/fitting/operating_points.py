@@ -92,5 +92,5 @@ def _best(
     """The peak of the curve after smoothing, since a few dozen articles make it jagged."""
     curve = np.pad([measure(value) for value in grid], 1, mode="edge")
     smooth = np.convolve(curve, [1, 2, 1], mode="valid").round(9)
-    peaks = [grid[index] for index in np.flatnonzero(smooth == smooth.max())]
+    peaks = [grid[index] for index in np.flatnonzero(smooth == smooth.max()).tolist()]
     return peaks[0] if neutral is None else min(peaks, key=lambda value: abs(value - neutral))
