@@ -45,7 +45,7 @@ def read_run_record(path: Path) -> RunRecord | None:
         stored = json.loads(path.read_bytes())
         check_format_version(stored.get("format_version"), str(path))
         tally = stored["tally"] and _with_known_fields(Tally, stored["tally"])
-        provenance = _with_known_fields(Provenance, stored["provenance"])
+        provenance = _with_known_fields(Provenance, {"backend": None} | stored["provenance"])
         return RunRecord(stored["input"], provenance, stored["output"], tally)
     except FileNotFoundError:
         return None
@@ -57,7 +57,7 @@ def read_run_record(path: Path) -> RunRecord | None:
 
 def _with_known_fields(kind: Any, stored: dict[str, Any]) -> Any:
     """A later release may add fields without a new format version."""
-    return kind(**{f.name: stored[f.name] for f in fields(kind) if f.name in stored})
+    return kind(**{field.name: stored[field.name] for field in fields(kind)})
 
 
 class Workspace:

@@ -59,6 +59,13 @@ def test_a_newer_version_is_refused(detect, newer):
     assert "has format version 2" in message and "upgrade" in message
 
 
+def test_a_record_that_lacks_a_field_of_version_1_is_damaged(detect):
+    Path("a.txt").write_text("A liar")
+    Path("run.jsonl").write_text(LINE)
+    Path("run.jsonl.run.json").write_text(RECORD.replace('"tally": null', '"tally": {"words": 2}'))
+    assert "is damaged" in detect.refusal("a.txt --spans run.jsonl")
+
+
 def test_added_fields_are_ignored(detect):
     Path("a.txt").write_text("A liar")
     Path("run.jsonl").write_text(LINE.replace('"id"', '"added": 1, "id"'))
