@@ -103,8 +103,8 @@ class Member(RobertaPreTrainedModel):
 
     def trunk_weights(self) -> list[Tensor]:
         """The weights of the embeddings and the frozen layers."""
-        frozen = self.roberta.encoder.layer[: self.config.frozen_layers]
-        return [*self.roberta.embeddings.parameters(), *frozen.parameters()]
+        frozen = [self.roberta.embeddings, *self.trunk_layers]
+        return [weights for module in frozen for weights in module.parameters()]
 
     def encode(
         self, input_ids: Tensor, attention_mask: Tensor | None, trunk_states: Tensor | None

@@ -32,9 +32,10 @@ def export_layers(member: Member, layers: Sequence[nn.Module]) -> bytes:
     for layer in layers:
         states = graph.layer(states, layer, member.config.num_attention_heads, *peaks[layer])
     shape: list[int | str] = [1, "tokens", member.config.hidden_size]
-    ends = ([helper.make_tensor_value_info(n, TensorProto.FLOAT, shape)] for n in (INPUT, states))
+    inputs = [helper.make_tensor_value_info(INPUT, TensorProto.FLOAT, shape)]
+    outputs = [helper.make_tensor_value_info(states, TensorProto.FLOAT, shape)]
     model = helper.make_model(
-        helper.make_graph(graph.nodes, "layers", next(ends), next(ends), graph.constants),
+        helper.make_graph(graph.nodes, "layers", inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)],
         ir_version=9,
     )

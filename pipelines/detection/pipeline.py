@@ -162,9 +162,8 @@ class PropagandaDetectionPipeline(Pipeline):
         settings = model.config.to_diff_dict()
         for note in ("training", "evaluation", "transformers_version", "architectures"):
             settings.pop(note, None)
-        if (
-            model.config.format_version == 1
-        ):  # Unfinished corpus runs hold its digest without these.
+        # Unfinished corpus runs hold the digest of a version 1 model without these fields.
+        if model.config.format_version == 1:
             for name in ("decoding", "ensemble", "word_threshold", "span_threshold"):
                 settings.pop(name, None)
         parts = [settings, asdict(model.tables), model.stacker]

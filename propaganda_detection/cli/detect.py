@@ -77,10 +77,9 @@ def run(arguments: argparse.Namespace) -> int:
         filters = {"threshold": arguments.threshold, "techniques": arguments.technique}
 
         def load_analyser(earlier: Provenance | None = None) -> Analyser:
+            # A run that began in fp32 stays there, even if a faster back end is installed now.
             if earlier and earlier.backend in (None, "torch-float32"):
-                arguments.dtype = (
-                    arguments.dtype or "float32"
-                )  # Even if a faster one is installed now.
+                arguments.dtype = arguments.dtype or "float32"
             if arguments.ray:
                 loading = loading_options(arguments)
                 job = Job(loading=loading, filters=filters, cpus=arguments.ray_cpus or 1)
