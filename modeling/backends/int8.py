@@ -67,7 +67,12 @@ def _open_session(member: Member, layers: Sequence[nn.Module]) -> onnxruntime.In
         graph: Path | bytes = _cached_export(member, layers)
     except OSError:  # A full or read-only cache costs only time.
         graph = export_layers(member, layers)
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(
+        graph,
+        options,
+        providers=["CPUExecutionProvider"],
+        disabled_optimizers=["SkipLayerNormFusion"],  # Fused, the two take five times as long.
+    )
 
 
 def _cached_export(member: Member, layers: Sequence[nn.Module]) -> Path:
