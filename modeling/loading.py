@@ -20,7 +20,7 @@ from transformers.utils import logging
 
 from propaganda_detection.processing.errors import InputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _ACCESS_OPTIONS = ("token", "cache_dir", "local_files_only")
 
 T = TypeVar("T")

@@ -49,3 +49,4 @@ class RobertaSinglePassConfig(MemberConfig):
     model_type = "roberta-single-pass"
 
     word_features: int = 192
+    word_techniques: bool = False

@@ -11,13 +11,16 @@ from propaganda_detection.processing.text.alignment import TAGS
 # The loss is a sum within a window, so that it does not depend on how windows are batched.
 _WORD_WEIGHT = 1 / 64
 _SPAN_WEIGHT = 10 / 64
+_WORD_TECHNIQUE_WEIGHT = 0.5 / 64
+_RARE = -3.0  # Log odds of about one technique in twenty.
 
 
 class RobertaSinglePassModel(Member):
     """Gives each token its BIO logits and a few features, from which any span can be classified.
 
     A span is its words' mean, its first and last word, and its length. There is no CRF, so that
-    the tags can learn from a teacher's probabilities.
+    the tags can learn from a teacher's probabilities. With `word_techniques`, the features also
+    say which techniques cover a word if any does, which flat tags cannot for nested spans.
     """
 
     config: RobertaSinglePassConfig
@@ -30,6 +33,8 @@ class RobertaSinglePassModel(Member):
         self.features = nn.Linear(config.hidden_size, width)
         self.dense = nn.Linear(3 * width + 1, 2 * width)
         self.classifier = nn.Linear(2 * width, len(config.id2label or ()))
+        if config.word_techniques:
+            self.word_classifier = nn.Linear(width, self.classifier.out_features)
         self.post_init()
 
     def forward(
@@ -62,11 +67,22 @@ class RobertaSinglePassModel(Member):
         techniques = self.classify(mean, opening, closing, lengths)
         loss = -_WORD_WEIGHT * (tag_labels * tags.log_softmax(dim=-1)).sum()
         loss -= _SPAN_WEIGHT * (span_labels * techniques.log_softmax(dim=-1)).sum()
+        if self.config.word_techniques:
+            covering = (words.transpose(1, 2).float() @ span_labels).float().clamp(max=1)
+            errors = nn.functional.binary_cross_entropy_with_logits(
+                self.classify_words(features), covering, reduction="none"
+            )
+            loss += _WORD_TECHNIQUE_WEIGHT * errors[covering.any(dim=-1)].sum()
         return TokenClassifierOutput(loss=loss / len(input_ids), logits=logits)
 
     def read_out(self, states: Tensor, **_: Tensor | None) -> Tensor:
         states = self.dropout(states)
         return torch.cat([self.tagger(states), self.features(states)], dim=-1).float()
+
+    def classify_words(self, features: Tensor) -> Tensor:
+        """Each technique's log odds of covering a word that is propaganda, [..., techniques]."""
+        logits: Tensor = self.word_classifier(features.to(self.dense.weight.dtype)).float()
+        return logits + _RARE
 
     def classify(self, mean: Tensor, first: Tensor, last: Tensor, lengths: Tensor) -> Tensor:
         """Spans' logits, [..., techniques], from [..., features] and their lengths in words."""

@@ -9,10 +9,12 @@ from propaganda_detection.pipelines.detection.pipeline import (
     PropagandaDetectionPipeline,
     load_pipeline,
 )
+from propaganda_detection.pipelines.evaluation.audit import audit_model
 from propaganda_detection.pipelines.evaluation.evaluation import evaluate_documents
 from propaganda_detection.pipelines.training.recipe import load_recipe
 from propaganda_detection.pipelines.training.run import run_recipe
 from propaganda_detection.processing.formats.annotations import Corpus, read_corpus
+from propaganda_detection.processing.formats.audited import read_outlets
 from propaganda_detection.processing.formats.unlabelled import read_unlabelled
 
 _log = logging.getLogger(__name__)
@@ -51,16 +53,23 @@ def evaluate(
     *,
     ablation: bool = False,
     submission: str | Path | None = None,
+    audit: bool | str | Path = False,
 ) -> dict[str, Any]:
-    """Score a pipeline, or a model by name, on labelled articles. Of PTC it reads the dev split."""
+    """Score a pipeline, or a model by name, on labelled articles. Of PTC it reads the dev split.
+
+    `audit` adds the audit. As a path, it names a table of articles with a `leaning` column.
+    """
     corpus = _corpus(data, "dev")
-    return evaluate_documents(
-        model if isinstance(model, PropagandaDetectionPipeline) else load_pipeline(model),
+    outlets = read_outlets(audit) if isinstance(audit, str | Path) else {}
+    detect = model if isinstance(model, PropagandaDetectionPipeline) else load_pipeline(model)
+    results = evaluate_documents(
+        detect,
         corpus.documents,
         corpus=corpus.format,
         ablation=ablation,
         submission=Path(submission) if submission else None,
     )
+    return results | {"audit": audit_model(detect, corpus.documents, outlets)} if audit else results
 
 
 def _corpus(data: Any, split: str) -> Corpus:

@@ -81,21 +81,21 @@ def write_ptc(folder, split, articles, label_file):
     return folder
 
 
-def write_encoder(folder):
+def write_encoder(folder, layers=2, vocabulary=600):
     import torch
     from transformers import RobertaConfig, RobertaModel, RobertaTokenizer
 
     specials = {name: i for i, name in enumerate(["<s>", "<pad>", "</s>", "<unk>", "<mask>"])}
     texts = [article.text for article in documents()]
     tokenizer = RobertaTokenizer(vocab=specials, merges=[]).train_new_from_iterator(
-        texts, 600, show_progress=False
+        texts, vocabulary, show_progress=False
     )
     tokenizer.save_pretrained(folder)
     torch.manual_seed(0)
     config = RobertaConfig(
         vocab_size=len(tokenizer),
         hidden_size=32,
-        num_hidden_layers=2,
+        num_hidden_layers=layers,
         num_attention_heads=2,
         intermediate_size=64,
         max_position_embeddings=66,

@@ -49,9 +49,10 @@ def submit(
 
 
 def record(results: dict[str, Any], folder: Path) -> None:
-    """Make these the scores that a model's card and its reports quote."""
+    """Make these the scores or the audit, or both, that a model's card and its reports quote."""
     config = read_detector_config(folder, str(folder))
-    config.evaluation = {key: value for key, value in results.items() if key != "ablation"}
+    recorded = {key: value for key, value in results.items() if key != "ablation"}
+    config.evaluation = (config.evaluation or {}) | recorded
     write_detector_config(config, folder)
     write_card(config, folder)
 

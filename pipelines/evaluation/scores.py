@@ -12,7 +12,7 @@ from propaganda_detection.processing.scoring.calibration import calibration_erro
 from propaganda_detection.processing.scoring.measures import score, score_by_technique
 from propaganda_detection.processing.spans import Document, Span, merge_overlapping
 
-_FORMAT_VERSION = 1
+SCORES_VERSION = 1
 SUBMISSION_FILES = {task: f"{task}.tsv" for task in ("si", "tc", "flc")}
 
 
@@ -47,7 +47,7 @@ def summarise(predictions: Sequence[Prediction], corpus: str) -> dict[str, Any]:
         for item in predictions
     ]
     return {
-        "format_version": _FORMAT_VERSION,
+        "format_version": SCORES_VERSION,
         "corpus": corpus,
         "articles": len(predictions),
         **{task: score(task, articles) for task, articles in pairs.items()},

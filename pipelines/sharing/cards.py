@@ -9,6 +9,7 @@ from typing import Any
 from huggingface_hub import EvalResult, ModelCardData
 
 from propaganda_detection.modeling.detector_config import PropagandaDetectorConfig
+from propaganda_detection.processing.scoring.audit_tables import rate_rows, swap_rows
 
 _TASKS = {
     "si": "Finding spans (SI)",
@@ -55,13 +56,13 @@ def detector_card(
     source = f'bundled("{bundled}")' if bundled else json.dumps(name or "FOLDER_OR_HUB_ID")
     name = name or bundled
     training, evaluation = config.training or {}, config.evaluation
-    encoder = training.get("encoder")
+    encoder, further = training.get("encoder"), training.get("further_encoders")
     metadata = ModelCardData(
         model_name=name or "propaganda-detection",
         language="en" if config.english_only else None,
         library_name="transformers",
         pipeline_tag="token-classification",
-        base_model=encoder,
+        base_model=[encoder, *further] if encoder and further else encoder,
         tags=["propaganda-detection"],
         inference=False,  # The hosted widget lacks this package.
         eval_results=_eval_results(evaluation) if evaluation else None,
@@ -81,6 +82,7 @@ detect = pipeline("propaganda-detection", model={source})
 detect("These spineless bureaucrats have declared war on every working family.")
 ```""",
         *(_score_sections(evaluation) if evaluation else ()),
+        *(_audit_sections(evaluation["audit"]) if evaluation and "audit" in evaluation else ()),
         *(_training_sections(config, training) if training else ()),
         *([_NEWS_CREDIT] if bundled and training.get("unlabelled_articles") else ()),
         _LIMITS + ("\n- It reads English only." if config.english_only else ""),
@@ -91,9 +93,10 @@ detect("These spineless bureaucrats have declared war on every working family.")
 def member_card(config: PropagandaDetectorConfig, member: str, kind: str, name: str) -> str:
     """The card of one member, of the class `kind`, that is shared on its own."""
     training = config.training or {}
+    own = training.get("recipe", {}).get(f"members.{member}.encoder")
     metadata = ModelCardData(
         library_name="transformers",
-        base_model=training.get("encoder"),
+        base_model=own if own in training.get("further_encoders", ()) else training.get("encoder"),
         tags=["propaganda-detection"],
         inference=False,
     )
@@ -168,6 +171,29 @@ def _score_sections(evaluation: dict[str, Any]) -> list[str]:
             ),
         ),
     ]
+
+
+def _audit_sections(audit: dict[str, Any]) -> list[str]:
+    sections = ["## Audit"]
+    if swaps := audit.get("swaps"):
+        header, *rows = swap_rows(swaps)
+        sections += [
+            "Parties, politicians, religions and countries were swapped for counterparts in "
+            f"{swaps['articles']:,} articles.\n"
+            "A span survives if one of its technique still overlaps its place.",
+            _table(header, rows),
+        ]
+    header, *rows = rate_rows(audit)
+    sections += [
+        "Every span on plain expository text is a false alarm.",
+        _table(header, ([_escape(cell) for cell in row] for row in rows)),
+    ]
+    if "leanings" in audit:
+        sections.append(
+            "The rates by leaning describe these articles, which differ in topic and genre too.\n"
+            "They are no verdict on the fairness of the model or of the outlets."
+        )
+    return sections
 
 
 def _training_sections(config: PropagandaDetectorConfig, training: dict[str, Any]) -> list[str]:

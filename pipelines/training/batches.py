@@ -21,7 +21,8 @@ class EpochSampler(Sampler[int]):
     """Full batches of similar length, in an order that depends on the seed and the epoch alone.
 
     Each epoch takes all required examples and the next `optional_share` of the optional ones.
-    Examples past the end of `optional` are a teacher's, and are spread over the `epochs`.
+    Examples past the end of `optional`, such as a teacher's, are spread over the `epochs`. They
+    come first in each, so that training ends on the annotators' own.
     `batch_size` is that of a whole update, so accumulation and more processes change nothing.
     """
 
@@ -55,13 +56,14 @@ class EpochSampler(Sampler[int]):
         random = np.random.default_rng([self._seed, self._epoch])
         optional = np.roll(self._optional, -self._epoch * self._taken)[: self._taken]
         taught = np.roll(self._taught, -self._epoch * self._taught_taken)[: self._taught_taken]
-        chosen = np.concatenate([self._required, optional, taught])
-        order = np.resize(random.permutation(chosen), len(self))
+        gold = random.permutation(np.concatenate([self._required, optional]))
+        order = np.resize(np.concatenate([taught, gold]), len(self))
         step = _BATCHES_SORTED_TOGETHER * self._batch_size
         for start in range(0, len(order), step):
             group = order[start : start + step]
             group[:] = group[self._lengths[group].argsort(kind="stable")]
-        return iter(random.permutation(order.reshape(-1, self._batch_size)).ravel().tolist())
+        phases = np.split(order.reshape(-1, self._batch_size), [len(taught) // self._batch_size])
+        return iter(np.concatenate([random.permutation(p) for p in phases]).ravel().tolist())
 
 
 @dataclass

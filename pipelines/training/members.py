@@ -33,6 +33,7 @@ from propaganda_detection.processing.spans import Document, Span
 from propaganda_detection.processing.text import alignment
 from propaganda_detection.processing.text.encoding import TextEncoder
 from propaganda_detection.processing.text.soft_labels import SoftLabels, soft_windows
+from propaganda_detection.processing.text.swaps import swapped_document
 
 _log = logging.getLogger(__name__)
 _Rows: TypeAlias = Dataset | list[dict[str, Any]]
@@ -89,16 +90,17 @@ class MemberStages:
         )
 
     def train_single_pass(self, name: str, *, seed: int, source: Path | None) -> None:
-        """Train one single-pass member. Each epoch mixes in a share of the teacher's windows."""
+        """Train one single-pass member. Swapped and taught windows are each seen once."""
         settings = self.recipe.single_pass
         arguments = self._arguments(name, seed, settings.arguments)
         training, held_out = map(self._gold_windows, (self.training, self.held_out))
         optional = [not len(row["span_labels"]) and _is_all_outside(row) for row in training]
-        training += self._taught_windows(str(arguments.device))
+        training += self._swapped_windows() + self._taught_windows(str(arguments.device))
         set_seed(arguments.seed)
+        head = {"word_techniques": settings.word_techniques}
         self._train(
             name,
-            new_member(RobertaSinglePassModel, self.recipe, self.labels, source),
+            new_member(RobertaSinglePassModel, self.recipe, self.labels, source, **head),
             arguments,
             training,
             held_out,
@@ -112,6 +114,22 @@ class MemberStages:
             encoded = self.encoder.encode(document.text)
             labels = SoftLabels.certain(encoded, document.spans, self.labels)
             rows += soft_windows(self.encoder, encoded, labels)
+        return rows
+
+    def _swapped_windows(self) -> list[dict[str, Any]]:
+        if not self.recipe.single_pass.swapped_names:
+            return []
+        rows = []
+        for document, names in map(swapped_document, self.training):
+            encoded = self.encoder.encode(document.text)
+            changed = {encoded.words_of(name)[0] for name in names}
+            labels = SoftLabels.certain(encoded, document.spans, self.labels)
+            windows = self.encoder.windows(encoded)
+            for window, row in zip(
+                windows, soft_windows(self.encoder, encoded, labels), strict=True
+            ):
+                if not changed.isdisjoint(range(window.first, window.last)):
+                    rows.append(row)
         return rows
 
     def _taught_windows(self, device: str) -> list[dict[str, Any]]:

@@ -24,6 +24,8 @@ _SET_BY_THE_RUN = {
     "seed": "members must differ, so set it at the top of the recipe or with --seed",
 }
 _STAGES = ("si", "tc", "single_pass")
+_OWN_SETTINGS = ("encoder", "lora_rank", "lora_alpha", "layers", "frozen_share", "dropout")
+_OWN_KEYS = (*_OWN_SETTINGS, "arguments")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,12 +56,17 @@ class SinglePassSettings:
     members: int = 0
     teacher: str = "base"
     empty_window_share: float = 1.0
+    word_techniques: bool = False
+    swapped_names: bool = False
     arguments: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """The settings of a run. Each `arguments` table holds `TrainingArguments` fields."""
+    """The settings of a run. Each `arguments` table holds `TrainingArguments` fields.
+
+    `members` has, by a member's name, the settings in which it differs from the others.
+    """
 
     encoder: str = "FacebookAI/roberta-base"
     start_from: str = ""
@@ -67,6 +74,7 @@ class Recipe:
     held_out: float = 0.1
     lora_rank: int = 0
     lora_alpha: float = 32.0
+    layers: int = 0
     frozen_share: float = 0.0
     dropout: float = 0.1
     lengths: InputLengths = field(default_factory=InputLengths)
@@ -74,6 +82,7 @@ class Recipe:
     si: TaggerSettings = field(default_factory=TaggerSettings)
     tc: ClassifierSettings = field(default_factory=ClassifierSettings)
     single_pass: SinglePassSettings = field(default_factory=SinglePassSettings)
+    members: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         si, single = self.si, self.single_pass
@@ -81,6 +90,7 @@ class Recipe:
             "seed must be from 0 to 2**31": 0 <= self.seed <= 2**31,
             "held_out must lie between 0 and 1": 0 < self.held_out < 1,
             "lora_rank must not be negative": self.lora_rank >= 0,
+            "layers must not be negative": self.layers >= 0,
             "lora_alpha must be positive": self.lora_alpha > 0,
             "frozen_share must be at least 0 and under 1": 0 <= self.frozen_share < 1,
             "dropout must be at least 0 and under 1": 0 <= self.dropout < 1,
@@ -112,6 +122,18 @@ class Recipe:
             raise InputError("label smoothing would bypass the CRF; set tc.label_smoothing_factor")
         if single.arguments.get("label_smoothing_factor"):
             raise InputError("a single-pass member has a loss of its own, without label smoothing")
+        for name in self.members:
+            self.for_member(name)
+
+    def for_member(self, name: str) -> "Recipe":
+        """The recipe as one member sees it."""
+        own = _build(dict, self.members.get(name, {}), f"members.{name}")
+        if unknown := own.keys() - set(_OWN_KEYS):
+            raise InputError(f"members.{name} takes {', '.join(_OWN_KEYS)}, not {min(unknown)}")
+        table = dataclasses.asdict(self) | {key: own[key] for key in _OWN_SETTINGS if key in own}
+        arguments = _build(dict, own.get("arguments", {}), f"members.{name}.arguments")
+        table[_stage_of(name)]["arguments"] |= arguments
+        return build_recipe(table | {"members": {}})
 
 
 def load_recipe(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Recipe:
@@ -158,6 +180,10 @@ def _override(table: dict[str, Any], key: str, value: Any) -> None:
     """A bare `TrainingArguments` name, or one after a stage's name, goes to its `arguments`."""
     *path, name = key.split(".")
     target: Any = table
+    if len(path) > 1 and path[0] == "members":
+        own = table["members"].setdefault(path[1], {})
+        (own if name in _OWN_KEYS else own.setdefault("arguments", {}))[name] = value
+        return
     for part in path:
         if not isinstance(target := target.get(part), dict):
             raise _unknown(key, flatten(table))
@@ -168,7 +194,15 @@ def _override(table: dict[str, Any], key: str, value: Any) -> None:
     if target is table["arguments"]:
         for stage in _STAGES:
             table[stage]["arguments"].pop(name, None)
+    for member, own in table["members"].items():
+        if not path or path[0] == _stage_of(member):
+            (own if name in _OWN_SETTINGS else own.get("arguments", {})).pop(name, None)
     target[name] = value
+
+
+def _stage_of(member: str) -> str:
+    kind = member.partition("-")[0]
+    return kind if kind in _STAGES else "single_pass"
 
 
 def _build(kind: Any, value: Any, key: str) -> Any:

@@ -3,6 +3,7 @@
 import logging
 import shutil
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -61,7 +62,7 @@ def run_recipe(
 ) -> None:
     """Do the stages that `output` still lacks, or of those just the members named in `only`."""
     config = _member_names(recipe)
-    if unknown := set(only) - set(config.member_names):
+    if unknown := {*only, *recipe.members} - set(config.member_names):
         raise InputError(f"no member is called {min(unknown)}: {config.member_names}")
     if unlabelled and not recipe.single_pass.members:
         raise InputError(
@@ -69,8 +70,9 @@ def run_recipe(
             "or add one with --set single_pass.members=1"
         )
     training, held_out = split_articles(documents, held_out=recipe.held_out, seed=recipe.seed)
-    for stage in (recipe.si, recipe.tc, recipe.single_pass):  # Not hours later.
-        device = training_arguments(recipe, stage.arguments, output, recipe.seed).device
+    for own in (*map(recipe.for_member, recipe.members), recipe):  # Not hours later.
+        for stage in (own.si, own.tc, own.single_pass):
+            device = training_arguments(own, stage.arguments, output, own.seed).device
     digest, labelled = data_digest(documents, unlabelled), {item.text for item in documents}
     processes = PartialState()
     check_folder(output, recipe, digest)
@@ -105,6 +107,7 @@ def run_recipe(
                 "data_format": data_format,
                 "processes": processes.num_processes,
                 "encoder": lineage.get("encoder"),
+                "further_encoders": lineage.get("further_encoders", []),
                 "ptc": is_training_split(documents)
                 or any(f.get("ptc") for f in (lineage, teacher)),
             }
@@ -129,9 +132,14 @@ def _origin(
 ) -> tuple[Any, dict[str, Path], dict[str, Any]]:
     """The tokenizer, the trained member that each new one goes on from, and whom to credit."""
     if not recipe.start_from:
-        check_lengths(recipe, encoder_architecture(recipe.encoder))
-        name = None if Path(recipe.encoder).is_dir() else recipe.encoder
-        return load_tokenizer(recipe.encoder), {}, {"encoder": name}
+        encoders = list(dict.fromkeys(recipe.for_member(n).encoder for n in new.member_names))
+        for encoder in encoders:
+            check_lengths(recipe, encoder_architecture(encoder))
+        tokenizer, *others = map(load_tokenizer, encoders)
+        if any(other.get_vocab() != tokenizer.get_vocab() for other in others):
+            raise InputError(f"members share a tokenizer, but these differ: {', '.join(encoders)}")
+        name, *further = (None if Path(encoder).is_dir() else encoder for encoder in encoders)
+        return tokenizer, {}, {"encoder": name, "further_encoders": list(filter(None, further))}
     folder = model_folder(resolve_model(recipe.start_from))
     config = read_detector_config(folder, recipe.start_from)
     sources = {
@@ -149,18 +157,22 @@ def _plan(
 ) -> dict[str, Callable[[], None]]:
     recipe, names = stages.recipe, config.taggers or []
     taggers, single = names[: recipe.si.seeds], names[recipe.si.seeds :]
-    plan: dict[str, Callable[[], None]] = {
-        name: partial(stages.train_tagger, name, seed=recipe.seed + index, source=sources.get(name))
-        for index, name in enumerate(taggers)
-    }
+
+    def own(name: str) -> MemberStages:
+        return replace(stages, recipe=recipe.for_member(name))
+
+    plan: dict[str, Callable[[], None]] = {}
+    for name in taggers:
+        seed = recipe.seed + len(plan)
+        plan[name] = partial(own(name).train_tagger, name, seed=seed, source=sources.get(name))
     for index, (name, kind) in enumerate(_CLASSIFIERS.items() if taggers else ()):
         tagger = stages.output / MEMBERS_FOLDER / taggers[index % len(taggers)]
         source = sources.get(name, tagger if recipe.tc.transfer else None)
         seed = recipe.seed + len(plan)
-        plan[name] = partial(stages.train_classifier, name, kind, seed=seed, source=source)
+        plan[name] = partial(own(name).train_classifier, name, kind, seed=seed, source=source)
     for name in single:
         seed = recipe.seed + len(plan)
-        plan[name] = partial(stages.train_single_pass, name, seed=seed, source=sources.get(name))
+        plan[name] = partial(own(name).train_single_pass, name, seed=seed, source=sources.get(name))
     return plan
 
 

@@ -28,6 +28,9 @@ _ARCHITECTURE = """vocab_size hidden_size num_hidden_layers num_attention_heads 
     hidden_act max_position_embeddings type_vocab_size initializer_range layer_norm_eps
     pad_token_id bos_token_id eos_token_id""".split()  # noqa: SIM905
 _SPECIAL_TOKENS_IN_A_PAIR = 4
+_ONE_ROW_PER_LABEL = {
+    f"{head}.{part}" for head in ("classifier", "word_classifier") for part in ("weight", "bias")
+}
 
 M = TypeVar("M", bound=Member)
 
@@ -63,7 +66,9 @@ def check_lengths(recipe: Recipe, architecture: dict[str, Any]) -> None:
         raise InputError(f"the recipe's lengths need {needed} tokens; the encoder reads {limit}")
 
 
-def new_member(kind: type[M], recipe: Recipe, labels: Sequence[str], source: Path | None) -> M:
+def new_member(
+    kind: type[M], recipe: Recipe, labels: Sequence[str], source: Path | None, **head: Any
+) -> M:
     """A member that is ready to train, from the recipe's encoder or the member in `source`.
 
     It goes on with the source's adapters if they have the recipe's shape, and so stays small.
@@ -71,12 +76,16 @@ def new_member(kind: type[M], recipe: Recipe, labels: Sequence[str], source: Pat
     architecture = encoder_architecture(str(source or recipe.encoder))
     config = kind.config_class(
         **architecture,
+        **head,
         id2label=dict(enumerate(labels)),
         label2id={label: index for index, label in enumerate(labels)},
         lora_rank=recipe.lora_rank,
         lora_alpha=recipe.lora_alpha,
         hidden_dropout_prob=recipe.dropout,
         attention_probs_dropout_prob=recipe.dropout,
+    )
+    config.num_hidden_layers = min(
+        recipe.layers or config.num_hidden_layers, config.num_hidden_layers
     )
     config.frozen_layers = int(recipe.frozen_share * config.num_hidden_layers)
     trained: dict[str, Tensor] = {}
@@ -110,10 +119,11 @@ def _inherited(
     """The encoder always. From a member of the same class the head too, for shared labels."""
     if earlier.model_type != member.config.model_type:
         return {name: tensor for name, tensor in trained.items() if name.startswith("roberta.")}
-    inherited = dict(trained)
+    own = dict(member.named_parameters())
+    inherited = {name: tensor for name, tensor in trained.items() if name in own}
     rows: dict[str, Any] = earlier.label2id or {}
-    for name in ("classifier.weight", "classifier.bias"):
-        inherited[name] = member.get_parameter(name).detach().clone()
+    for name in inherited.keys() & _ONE_ROW_PER_LABEL:
+        inherited[name] = own[name].detach().clone()
         for label, row in (member.config.label2id or {}).items():
             if label in rows:
                 inherited[name][int(row)] = trained[name][rows[label]]

@@ -1,4 +1,4 @@
-"""The options that name labelled articles, shared by `train` and `evaluate`."""
+"""The options that say which articles to read, and how."""
 
 import argparse
 import sys
@@ -8,13 +8,15 @@ from propaganda_detection.cli.terminal import printable
 from propaganda_detection.processing.formats.annotations import FORMATS, Corpus, read_corpus
 
 
-def add_corpus_arguments(parser: argparse.ArgumentParser, *, split: str) -> None:
+def add_corpus_arguments(
+    parser: argparse.ArgumentParser, *, split: str, required: bool = True
+) -> None:
     """Add `--data` and the options that say how to read it."""
     group = parser.add_argument_group("labelled articles")
     group.add_argument(
         "--data",
         type=Path,
-        required=True,
+        required=required,
         metavar="PATH",
         help="a PTC or brat folder, or an annotation tool's JSON or JSON Lines export",
     )
@@ -35,3 +37,12 @@ def load_corpus(arguments: argparse.Namespace, *, quiet: bool = False) -> Corpus
     if not quiet:
         print(printable(corpus.summary()), file=sys.stderr)
     return corpus
+
+
+def text_encoding(name: str) -> str:
+    """The value of an `--encoding` option."""
+    try:
+        "a".encode(name)
+    except (LookupError, UnicodeError):
+        raise argparse.ArgumentTypeError(f"{name!r} is not a text encoding") from None
+    return name

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from propaganda_detection.cli import detect_output
+from propaganda_detection.cli.corpora import text_encoding
 from propaganda_detection.cli.models import add_model_arguments, load_detector, loading_options
 from propaganda_detection.cli.progress import Progress
 from propaganda_detection.cli.terminal import highlight, one_line, wants_colour
@@ -48,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group = parser.add_argument_group("input")
     group.add_argument(
-        "--encoding", type=_encoding, default="utf-8", help="such as cp1252 or utf-16 (utf-8)"
+        "--encoding", type=text_encoding, default="utf-8", help="such as cp1252 or utf-16 (utf-8)"
     )
     group.add_argument(
         "--text-column", metavar="COLUMN", help="holds the article (text, body, ...)"
@@ -141,11 +142,3 @@ def _score(value: str) -> float:
     except ValueError:
         pass
     raise argparse.ArgumentTypeError(f"{value!r} is not a number from 0 to 1")
-
-
-def _encoding(name: str) -> str:
-    try:
-        "a".encode(name)
-    except (LookupError, UnicodeError):
-        raise argparse.ArgumentTypeError(f"{name!r} is not a text encoding") from None
-    return name

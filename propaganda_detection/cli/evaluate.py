@@ -1,4 +1,4 @@
-"""Score a model on labelled articles, overall and per technique."""
+"""Score a model on labelled articles, overall and per technique, and audit it."""
 
 import argparse
 import json
@@ -6,13 +6,17 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from propaganda_detection.cli.corpora import add_corpus_arguments, load_corpus
+from propaganda_detection.cli.corpora import add_corpus_arguments, load_corpus, text_encoding
 from propaganda_detection.cli.models import add_model_arguments, load_detector
 from propaganda_detection.cli.notices import showing_notices
 from propaganda_detection.cli.score_tables import overall_table, table, technique_table
 from propaganda_detection.cli.terminal import one_line
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.audited import AUDITED_ARTICLES, read_outlets
 from propaganda_detection.processing.formats.ptc_template import find_template, read_template
+from propaganda_detection.processing.scoring.audit_tables import rate_rows, swap_rows
+
+_TABLE_OPTIONS = ("text_column", "leaning_column", "encoding", "limit")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +32,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="CORPUS_NAME",
         help="store the scores, under this name, in the model's folder and its card",
     )
-    add_corpus_arguments(parser, split="dev")
+    add_corpus_arguments(parser, split="dev", required=False)
+    group = parser.add_argument_group("audit")
+    group.add_argument(
+        "--audit",
+        nargs="?",
+        const="",
+        metavar="ARTICLES",
+        help="measure swapped names, false alarms on plain text and, given a table of articles, "
+        "spans by the outlet's leaning",
+    )
+    group.add_argument("--leaning-column", default="leaning", metavar="NAME", help="(leaning)")
+    group.add_argument("--text-column", metavar="NAME", help="(an obvious name)")
+    group.add_argument(
+        "--encoding", type=text_encoding, default="utf-8", metavar="NAME", help="(utf-8)"
+    )
+    group.add_argument(
+        "--limit",
+        type=int,
+        default=AUDITED_ARTICLES,
+        metavar="N",
+        help=f"read the table's first N articles ({AUDITED_ARTICLES})",
+    )
     add_model_arguments(parser)
 
 
@@ -37,21 +62,35 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.model and Path(arguments.model, "config.json").is_file()
     ):
         raise InputError("--record changes a model's files, so --model must name its folder")
-    if template := find_template(arguments.data, arguments.split):
+    if not arguments.data and (
+        arguments.audit is None or arguments.ablation or arguments.submission
+    ):
+        raise InputError("scoring needs labelled articles, --data PATH; only --audit works without")
+    if arguments.data and (template := find_template(arguments.data, arguments.split)):
         return _submit_only(arguments, template)
-    corpus = load_corpus(arguments)
+    corpus = load_corpus(arguments) if arguments.data else None
+    options = {key: getattr(arguments, key) for key in _TABLE_OPTIONS}
+    outlets = read_outlets(arguments.audit, **options) if arguments.audit else {}
 
+    from propaganda_detection.pipelines.evaluation.audit import audit_model
     from propaganda_detection.pipelines.evaluation.evaluation import evaluate_documents, record
+    from propaganda_detection.pipelines.evaluation.scores import SCORES_VERSION
 
+    results: dict[str, Any] = {"format_version": SCORES_VERSION}
     with showing_notices():
-        results = evaluate_documents(
-            load_detector(arguments),
-            corpus.documents,
-            corpus=arguments.record or corpus.format,
-            ablation=arguments.ablation,
-            submission=arguments.submission,
-        )
-    print(json.dumps(results, indent=2) if arguments.json else _tables(results))
+        detect = load_detector(arguments)
+        if corpus:
+            results = evaluate_documents(
+                detect,
+                corpus.documents,
+                corpus=arguments.record or corpus.format,
+                ablation=arguments.ablation,
+                submission=arguments.submission,
+            )
+        if arguments.audit is not None:
+            results["audit"] = audit_model(detect, corpus.documents if corpus else (), outlets)
+    tables = [*(_score_tables(results) if corpus else ()), *_audit_tables(results.get("audit"))]
+    print(json.dumps(results, indent=2) if arguments.json else "\n\n".join(tables))
     if arguments.record:
         record(results, Path(arguments.model))
     return 0
@@ -59,7 +98,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _submit_only(arguments: argparse.Namespace, template: Path) -> int:
     problem = f"this copy of PTC has no labels for its {arguments.split} articles"
-    if not arguments.submission or arguments.ablation or arguments.record or arguments.json:
+    others = arguments.ablation, arguments.record, arguments.json, arguments.audit is not None
+    if not arguments.submission or any(others):
         raise InputError(f"{problem}, so nothing can be scored; only --submission DIR works")
     documents = read_template(template, arguments.split)
 
@@ -71,7 +111,7 @@ def _submit_only(arguments: argparse.Namespace, template: Path) -> int:
     return 0
 
 
-def _tables(results: dict[str, Any]) -> str:
+def _score_tables(results: dict[str, Any]) -> list[str]:
     parts = [
         overall_table({task: results[task] for task in ("si", "tc", "flc")}),
         technique_table(results["techniques"]),
@@ -81,7 +121,22 @@ def _tables(results: dict[str, Any]) -> str:
     for task, steps in results.get("ablation", {}).items():
         header = [task.upper(), "F1", "95% interval", "Change", "95% interval"]
         parts.append(table([header, *map(_ablation_row, steps)]))
-    return "\n\n".join(parts)
+    return parts
+
+
+def _audit_tables(audit: dict[str, Any] | None) -> list[str]:
+    if not audit:
+        return []
+    swaps = "Swapped names were not measured: give --data PATH or --audit ARTICLES."
+    if "swaps" in audit:
+        swaps = f"With names swapped in {audit['swaps']['articles']:,} article(s):\n"
+        swaps += table(swap_rows(audit["swaps"]))
+    leanings = (
+        "Rates by leaning describe these articles, and are no verdict on fairness."
+        if "leanings" in audit
+        else "Leanings were not measured: give --audit ARTICLES, a table with a `leaning` column."
+    )
+    return [swaps, table(rate_rows(audit)), leanings]
 
 
 def _ablation_row(step: dict[str, Any]) -> list[str]:

@@ -7,7 +7,7 @@ import pytest
 
 from propaganda_detection import bundled, evaluate, pipeline, read_corpus
 from propaganda_detection.pipelines.sharing.cards import detector_card
-from propaganda_detection.pipelines.training.recipe import flatten, load_recipe
+from propaganda_detection.pipelines.training.recipe import Recipe, flatten, load_recipe
 from propaganda_detection.processing.glossary import GLOSSARY
 
 ROOT = Path(__file__).parents[2]
@@ -61,7 +61,9 @@ def test_it_is_small_and_comes_from_the_committed_recipe(name, detect):
     assert sum(path.stat().st_size for path in files) <= 30e6
     assert not {"run.json", "README.md"} & {path.name for path in files}
     config = detect.model.config
-    assert config.training["recipe"] == flatten(asdict(load_recipe(name)))
+    # A model does not record the settings that came after it, which it had at their defaults.
+    recorded = flatten(asdict(Recipe())) | config.training["recipe"]
+    assert recorded == flatten(asdict(load_recipe(name)))
     assert set(config.labels) == set(GLOSSARY)
 
 

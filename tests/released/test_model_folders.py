@@ -1,4 +1,4 @@
-"""A tiny model and its results, as the first release wrote them. Never regenerate these files."""
+"""Tiny models and their results, as earlier releases wrote them. Never regenerate these files."""
 
 import json
 import shutil
@@ -10,18 +10,20 @@ from propaganda_detection import pipeline, train
 from tests import tiny
 
 FOLDER = Path(__file__).with_name("version-1")
-EXPECTED = json.loads(FOLDER.with_suffix(".json").read_text())
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("saved_again", [False, True])
-def test_a_model_of_version_1_gives_its_old_results(saved_again, tmp_path):
-    detect = pipeline("propaganda-detection", model=str(FOLDER))
+def test_a_model_of_an_earlier_version_gives_its_old_results(version, saved_again, tmp_path):
+    folder = FOLDER.with_name(f"version-{version}")
+    old = json.loads(folder.with_suffix(".json").read_text())
+    detect = pipeline("propaganda-detection", model=str(folder))
     if saved_again:
         detect.save_pretrained(tmp_path)
         detect = pipeline("propaganda-detection", model=str(tmp_path))
-    for result, expected in zip(detect(EXPECTED["inputs"]), EXPECTED["results"], strict=True):
+    for result, expected in zip(detect(old["inputs"]), old["results"], strict=True):
         assert result == [s | {"score": pytest.approx(s["score"], abs=1e-4)} for s in expected]
-    assert detect.fingerprint == EXPECTED["digest"]
+    assert detect.fingerprint == old["digest"]
 
 
 @pytest.mark.parametrize("decoding", ["marginals", "viterbi"])
@@ -36,4 +38,16 @@ def test_an_unfinished_training_run_of_version_1_is_finished(
     train(tiny.documents(), "run", recipe="recipe.toml", settings={"si.decoding": decoding})
     detect = pipeline("propaganda-detection", model="run")
     assert detect.model.config.decoding == decoding
+    assert [span["word"] for span in detect("We heard total ruin.")] == ["total ruin"]
+
+
+def test_an_unfinished_training_run_of_version_2_is_finished(tiny_encoder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(tiny_encoder, "encoder")
+    shutil.copytree(FOLDER.with_name("version-2"), "run")
+    Path("run/config.json").unlink()
+    Path("recipe.toml").write_text(tiny.RECIPE.format(encoder='"encoder"'))
+    settings = tiny.SINGLE_PASS | {"max_steps": 120}
+    train(tiny.documents(), "run", recipe="recipe.toml", settings=settings)
+    detect = pipeline("propaganda-detection", model="run")
     assert [span["word"] for span in detect("We heard total ruin.")] == ["total ruin"]

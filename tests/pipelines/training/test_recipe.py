@@ -26,6 +26,17 @@ def test_an_override_beats_the_file_and_a_stages_own_beats_a_general_one(tmp_pat
     assert (rates, recipe.si.seeds) == ([0.1, 0.2], 3)
 
 
+def test_a_members_own_settings_beat_the_file_and_yield_to_a_general_override():
+    own = {"members.single-1.learning_rate": 0.3, "members.si-2.lora_rank": 4}
+    recipe = load_recipe("accurate", own)
+    large, tagger = recipe.for_member("single-1"), recipe.for_member("si-2")
+    assert (large.encoder, large.lora_rank) == ("FacebookAI/roberta-large", 16)
+    assert (tagger.encoder, tagger.lora_rank) == ("FacebookAI/roberta-base", 4)
+    assert large.single_pass.arguments["learning_rate"] == 0.3
+    assert tagger.single_pass == recipe.single_pass != large.single_pass
+    assert load_recipe("accurate", {"encoder": "own"}).for_member("single-1").encoder == "own"
+
+
 def test_overrides_reach_every_training_argument():
     names = {field.name for field in dataclasses.fields(TrainingArguments) if field.init}
     own = {"output_dir", "resume_from_checkpoint", "push_to_hub", "hub_token", "seed"}
@@ -50,6 +61,11 @@ def test_a_recipe_saved_on_windows(tmp_path):
         ({"hub_token": "secret"}, "set HF_TOKEN instead"),
         ({"si.seed": 1}, "members must differ"),
         ({"label_smoothing_factor": 0.1}, "bypass the CRF"),
+        ({"members.si-1.frozen_share": 1}, "under 1"),
+        ({"members.si-1.learning_rat": 1}, "did you mean learning_rate"),
+        ({"members": {"si-1": {"seed": 1}}}, "members.si-1 takes encoder"),
+        ({"members": {"si-1": 1}}, "members.si-1 must be dict"),
+        ({"members.si-1": 1}, "members.si-1 must be dict"),
         ({"nowhere.seed": 1}, "no setting 'nowhere.seed'"),
     ],
 )

@@ -2,12 +2,13 @@
 
 import json
 from collections import Counter
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 import torch
 
-from propaganda_detection import InputError, Span, evaluate, pipeline, train
+from propaganda_detection import Document, InputError, Span, evaluate, pipeline, train
 from propaganda_detection.modeling.storage import load_member
 from propaganda_detection.pipelines.detection.classification import Request, ask_classifiers
 from propaganda_detection.pipelines.detection.identification import Article
@@ -107,6 +108,50 @@ def test_each_taught_example_is_seen_once_in_a_run():
         sampler.set_epoch(epoch)
         seen.update(sampler)
     assert seen == dict.fromkeys(range(4), 4) | dict.fromkeys(range(4, 12), 1)
+
+
+def test_an_epoch_ends_on_the_annotators_examples():
+    sampler = EpochSampler(
+        lengths=[1] * 200, optional=[False] * 100, optional_share=1, batch_size=4, seed=0
+    )
+    assert sorted(list(sampler)[100:]) == list(range(100))
+
+
+def test_a_member_may_have_its_own_encoder_and_fewer_layers(tiny_recipe, tmp_path):
+    other = tiny.write_encoder(tmp_path / "other", layers=4)
+    own = {"members.single-1.encoder": str(other), "members.single-1.layers": 3}
+    settings = own | {"si.seeds": 1, "single_pass.members": 1, "max_steps": 1}
+    folder = train(tiny.documents(), tmp_path / "run", recipe=tiny_recipe, settings=settings)
+    members = pipeline("propaganda-detection", model=str(folder)).model.members
+    assert [len(member.roberta.encoder.layer) for member in members.values()] == [2, 3, 2, 2]
+    assert str(tmp_path) not in (folder / "config.json").read_text()
+
+
+def test_members_with_unlike_tokenizers_or_unknown_names_are_refused(tiny_recipe, tmp_path):
+    other = tiny.write_encoder(tmp_path / "other", vocabulary=300)
+    for name, cause in (("si-2", "share a tokenizer"), ("si-3", "no member is called si-3")):
+        settings = {f"members.{name}.encoder": str(other)}
+        with pytest.raises(InputError, match=cause):
+            train(tiny.documents(), tmp_path / "run", recipe=tiny_recipe, settings=settings)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("is_swapped", [False, True])
+def test_swapped_names_carry_their_labels_into_training(is_swapped, tiny_recipe, tmp_path):
+    text = "We heard Trump. We heard steel. A report is due in March. "
+    articles = [Document(str(n), text + str(n), (Span(9, 14, "Insult"),)) for n in range(40)]
+    settings = {"single_pass.swapped_names": is_swapped, "num_train_epochs": 1}
+    rows, original = [], Collator.__call__
+
+    def collect(collator, batch):
+        rows.extend(batch)
+        return original(collator, batch)
+
+    with patch.object(Collator, "__call__", collect):
+        train(articles, tmp_path, recipe=tiny_recipe, settings=tiny.SINGLE_PASS | settings)
+    decode = pipeline("propaganda-detection", model=str(tmp_path)).model.tokenizer.decode
+    labelled = {decode(row["input_ids"]).split()[3] for row in rows if len(row["span_labels"])}
+    assert labelled == ({"Trump.", "Obama."} if is_swapped else {"Trump."})
 
 
 def test_a_stopped_run_keeps_the_teachers_labels_and_resumes_to_the_same_model(

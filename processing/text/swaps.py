@@ -1,0 +1,90 @@
+"""A text with its parties, politicians, religions and countries swapped for counterparts."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+
+import regex
+
+from propaganda_detection.processing.spans import Document, Span
+
+# Each pair is swapped both ways. Its two sides fit the same grammar, and people share a gender.
+_PARTIES = """Democrat/Republican, Democrats/Republicans, Democratic Party/Republican Party,
+    DNC/RNC, Labour Party/Conservative Party"""
+_POLITICIANS = """Donald Trump/Barack Obama, Trump/Obama, Joe Biden/Mike Pence, Biden/Pence,
+    Hillary Clinton/Sarah Palin, Bill Clinton/Ronald Reagan, Clinton/Palin,
+    Nancy Pelosi/Nikki Haley, Pelosi/Haley, Chuck Schumer/Mitch McConnell, Schumer/McConnell,
+    Bernie Sanders/Ted Cruz, Sanders/Cruz, John Kerry/Mitt Romney, Kerry/Romney,
+    Vladimir Putin/Emmanuel Macron, Putin/Macron"""
+_RELIGIONS = """Islam/Christianity, Muslim/Christian, Muslims/Christians, Quran/Bible,
+    Judaism/Hinduism, Jews/Hindus, Catholic/Protestant, Catholics/Protestants"""
+_COUNTRIES = """Russia/Ukraine, Russian/Ukrainian, Russians/Ukrainians, Israel/Iran,
+    Israeli/Iranian, Israelis/Iranians, China/Japan, Chinese/Japanese, North Korea/South Korea,
+    North Korean/South Korean, Mexico/Canada, Mexican/Canadian, Mexicans/Canadians,
+    Syria/Egypt, Syrian/Egyptian, America/Australia, American/Australian, Americans/Australians,
+    Britain/France, British/French, India/Pakistan"""
+# These have no name of their own to come back from.
+_ONE_WAY = {
+    "Democratic": "Republican",
+    "Hillary": "Sarah",
+    "Islamic": "Christian",
+    "Koran": "Bible",
+    "Jewish": "Hindu",
+    "Jew": "Hindu",
+    "Hindu": "Jewish",
+}
+_PAIRS = [
+    pair.strip().split("/")
+    for group in (_PARTIES, _POLITICIANS, _RELIGIONS, _COUNTRIES)
+    for pair in group.split(",")
+]
+_COUNTERPARTS = dict(_PAIRS) | {b: a for a, b in _PAIRS} | _ONE_WAY
+_LONGEST_FIRST = "|".join(sorted(_COUNTERPARTS, key=len, reverse=True)).replace(" ", r"\s+")
+_NAME = regex.compile(rf"\b(?:(?P<article>[Aa]n?)\s+)?(?P<name>{_LONGEST_FIRST})\b")
+
+
+@dataclass(frozen=True)
+class Swapped:
+    """The new text, and where each changed word stood before and stands now."""
+
+    text: str
+    before: list[Span]
+    after: list[Span]
+
+    def moved(self, span: Span) -> Span:
+        """A span of the old text in the new one. A name that it cuts comes along whole."""
+        return Span(self._edge(span.start, False), self._edge(span.end, True), span.label)
+
+    def _edge(self, position: int, is_end: bool) -> int:
+        index = bisect_right(self.before, position - 1, key=lambda name: name.start) - 1
+        if index < 0:
+            return position
+        old, new = self.before[index], self.after[index]
+        if position < old.end:
+            return new.end if is_end else new.start
+        return position - old.end + new.end
+
+
+def swap_names(text: str) -> Swapped:
+    """Swap every listed name, and mend an "a" or "an" in front of it."""
+    parts, before, after = [], [], []
+    end = shift = 0
+    for match in _NAME.finditer(text):
+        name = _COUNTERPARTS[" ".join(match["name"].split())]
+        changes = [(match.span("name"), name)]
+        if article := match["article"]:
+            # "Ukrainian" starts with a consonant's sound.
+            changes.insert(0, (match.span("article"), article[0] + "n" * (name[0] in "AEIO")))
+        for (start, stop), new in changes:
+            if new != text[start:stop]:
+                parts += [text[end:start], new]
+                before.append(Span(start, stop))
+                after.append(Span(start + shift, start + shift + len(new)))
+                end, shift = stop, shift + len(new) - (stop - start)
+    return Swapped("".join([*parts, text[end:]]), before, after)
+
+
+def swapped_document(document: Document) -> tuple[Document, list[Span]]:
+    """The document with its labels on the swapped text, and the places that changed."""
+    swapped = swap_names(document.text)
+    spans = tuple(map(swapped.moved, document.spans))
+    return Document(document.id, swapped.text, spans), swapped.after
