@@ -69,10 +69,13 @@ class PropagandaDetector(PreTrainedModel):
         device_map = kwargs.get("device_map")
         if isinstance(device_map, dict) or device_map in ("auto", "balanced", "sequential"):
             raise InputError("a detector runs on one device: pass `device`, not `device_map`")
+        recurrence = ["recurrence"] if config.format_version >= 3 else []
         detector = cls.from_members(
             config,
             folder,
-            tables=RuleTables(**_read_json(folder / _TABLES_FILE, "seen_spans", "nesting")),
+            tables=RuleTables(
+                **_read_json(folder / _TABLES_FILE, "seen_spans", "nesting", *recurrence)
+            ),
             stacker=_read_json(folder / _STACKER_FILE, "given", "found"),
             dtype=kwargs.get("dtype"),
             **access_options(kwargs),

@@ -39,6 +39,10 @@ from propaganda_detection.processing.text.language import is_plainly_not_english
 TASK = "propaganda-detection"
 DEFAULT_BATCH_SIZE = 16
 _SWITCHES = (*RULES, "stacker")
+_FIELDS_ADDED = {
+    2: ("decoding", "ensemble", "word_threshold", "span_threshold"),
+    3: ("recurrence",),
+}
 
 Result = list[dict[str, Any]]
 
@@ -162,11 +166,13 @@ class PropagandaDetectionPipeline(Pipeline):
         settings = model.config.to_diff_dict()
         for note in ("training", "evaluation", "transformers_version", "architectures"):
             settings.pop(note, None)
-        # Unfinished corpus runs hold the digest of a version 1 model without these fields.
-        if model.config.format_version == 1:
-            for name in ("decoding", "ensemble", "word_threshold", "span_threshold"):
+        tables = asdict(model.tables)
+        # Unfinished runs hold the digest of a model without the fields that came after it.
+        for version, names in _FIELDS_ADDED.items():
+            for name in names if version > model.config.format_version else ():
                 settings.pop(name, None)
-        parts = [settings, asdict(model.tables), model.stacker]
+                tables.pop(name, None)
+        parts = [settings, tables, model.stacker]
         digest = hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode())
         for tensor in model.parameters():
             digest.update(tensor.detach().cpu().contiguous().view(torch.uint8).numpy().data)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from propaganda_detection.processing.rules.evidence import SpanEvidence
+from propaganda_detection.processing.rules.recurrence import is_repetition
 from propaganda_detection.processing.rules.tables import RuleTables, nested_pairs
 
 Scores = NDArray[np.float64]
@@ -33,8 +34,7 @@ class Rules:
 
     @property
     def repetition_column(self) -> int | None:
-        names = [label.lower() for label in self.labels]
-        return names.index("repetition") if "repetition" in names else None
+        return next((i for i, label in enumerate(self.labels) if is_repetition(label)), None)
 
     def apply(self, scores: Scores, evidence: SpanEvidence, enabled: Collection[str]) -> Scores:
         """A classifier's posteriors after the enabled rules, in the paper's order."""

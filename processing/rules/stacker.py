@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from propaganda_detection.processing.rules.evidence import SpanEvidence
 from propaganda_detection.processing.rules.heuristics import Rules, Scores
+from propaganda_detection.processing.rules.recurrence import recurrence_features, weigh_recurrence
 
 Features = dict[str, Scores]  # Each broadcasts to [spans, techniques].
 Weights = Mapping[str, float]
@@ -30,7 +31,10 @@ def log_odds(probabilities: Scores) -> Scores:
 def technique_features(
     posteriors: Mapping[str, Scores], evidence: SpanEvidence, rules: Rules, enabled: Collection[str]
 ) -> Features:
-    """Each classifier's opinion, what the rules did to it, and how the phrase recurs."""
+    """Each classifier's opinion, what the rules did to it, and how the phrase recurs.
+
+    Where the tables have weights for recurrence, it is weighed into the opinions instead.
+    """
     techniques = np.eye(len(rules.labels))
     column = rules.repetition_column
     is_repetition = np.zeros(len(techniques)) if column is None else techniques[column]
@@ -38,20 +42,17 @@ def technique_features(
         f"technique:{label}": _TECHNIQUE_SCALE * row
         for label, row in zip(rules.labels, techniques, strict=True)
     }
+    has_evidence = bool(rules.tables.recurrence)
     for name, scores in posteriors.items():
         change = rules.apply(scores, evidence, enabled) - scores
+        if has_evidence and column is not None and "repetition" in enabled:
+            scores = weigh_recurrence(scores, column, evidence, rules.tables.recurrence)
         features[f"log_odds:{name}"] = log_odds(scores)
         features[f"rules:{name}"] = change * (1 - is_repetition)
-        features[f"repetition_rule:{name}"] = change * is_repetition
-    if "repetition" in enabled:
-        recurrence = {
-            "no_matching_span": evidence.matching_spans == 0,
-            "matching_spans": np.log1p(evidence.matching_spans),
-            "occurs_once": evidence.earlier_occurrences + evidence.later_occurrences == 0,
-            "earlier_occurrences": np.log1p(evidence.earlier_occurrences.clip(max=10)),
-            "later_occurrences": np.log1p(evidence.later_occurrences.clip(max=10)),
-        }
-        for name, values in recurrence.items():
+        if not has_evidence:
+            features[f"repetition_rule:{name}"] = change * is_repetition
+    if not has_evidence and "repetition" in enabled:
+        for name, values in recurrence_features(evidence).items():
             features[f"recurrence:{name}"] = values[:, None] * is_repetition
     return features
 
@@ -65,10 +66,10 @@ def stack(weights: Weights, features: Features) -> Scores:
 def few_weights(names: Sequence[str], rules: Rules) -> list[list[str]]:
     """Features in groups that share a weight, for spans whose classifiers are already calibrated.
 
-    The classifiers count equally, and only Repetition has a term of its own. With a few hundred
-    spans, more weights than these do worse than the plain average.
+    The classifiers count equally. Only Repetition has terms of its own, and only if its evidence
+    was not weighed before. With a few hundred spans, more weights do worse than the plain average.
     """
-    column = rules.repetition_column
+    column = None if rules.tables.recurrence else rules.repetition_column
     own_term = None if column is None else f"technique:{rules.labels[column]}"
     groups: dict[str, list[str]] = {}
     for name in names:

@@ -2,9 +2,10 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from propaganda_detection.processing.rules.recurrence import fit_recurrence
 from propaganda_detection.processing.rules.stems import Key, match_key
 from propaganda_detection.processing.spans import Document, Span
 
@@ -14,13 +15,17 @@ MAX_NESTING_DEPTH = 64
 
 @dataclass(frozen=True, kw_only=True)
 class RuleTables:
-    """The techniques of each training span, and the inner techniques of each outer one."""
+    """The techniques of each training span, and the inner techniques of each outer one.
+
+    `recurrence` has the weights of the evidence for Repetition, if training could fit them.
+    """
 
     seen_spans: dict[str, list[str]] = field(default_factory=dict)
     nesting: dict[str, list[str]] = field(default_factory=dict)
+    recurrence: dict[str, float] = field(default_factory=dict)
 
     @classmethod
-    def from_documents(cls, documents: Iterable[Document]) -> "RuleTables":
+    def from_documents(cls, documents: Sequence[Document]) -> "RuleTables":
         seen: dict[str, set[str]] = defaultdict(set)
         nesting: dict[str, set[str]] = defaultdict(set)
         for document in documents:
@@ -33,6 +38,7 @@ class RuleTables:
         return cls(
             seen_spans={digest: sorted(seen[digest]) for digest in sorted(seen)},
             nesting={outer: sorted(nesting[outer]) for outer in sorted(nesting)},
+            recurrence=fit_recurrence(documents),
         )
 
     def techniques_seen(self, key: Key) -> list[str]:

@@ -87,7 +87,7 @@ def finish_model(
             "tc_without_stacker": score("tc", averaged)["f1"],
         },
     }
-    model.tables = RuleTables.from_documents(documents)
+    model.tables = replace(RuleTables.from_documents(documents), recurrence=tables.recurrence)
     write_card(config, folder)
     model.save_fitted_parts(folder)
 

@@ -50,6 +50,7 @@ def test_features_have_the_names_that_saved_weights_use():
         "recurrence:no_matching_span": [[0, 0], [0, 1], [0, 0]],
         "recurrence:matching_spans": [[0, math.log(2)], [0, 0], [0, math.log(2)]],
         "recurrence:occurs_once": [[0, 0], [0, 1], [0, 0]],
+        "recurrence:occurs_first": [[0, 1], [0, 1], [0, 0]],
         "recurrence:earlier_occurrences": [[0, 0], [0, 0], [0, math.log(2)]],
         "recurrence:later_occurrences": [[0, math.log(2)], [0, 0], [0, 0]],
     }
