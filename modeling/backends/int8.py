@@ -13,7 +13,7 @@ from filelock import FileLock
 from huggingface_hub import cached_assets_path
 from torch import Tensor, nn
 
-from propaganda_detection.modeling.backends.int8_graph import INPUT, export_layers
+from propaganda_detection.modeling.backends.int8_graph import INPUT, export_layers, weight_levels
 from propaganda_detection.modeling.backends.pytorch import Backend
 from propaganda_detection.modeling.member import Member
 
@@ -100,7 +100,8 @@ def _path(folder: Path, key: str, graph: bytes) -> Path:
 
 def _digest(member: Member, layers: Sequence[nn.Module]) -> str:
     """Tells one set of layers from another. A sample will do, since training moves all values."""
-    digest = hashlib.sha256(f"{_GRAPH_VERSION} {member.config.num_attention_heads}".encode())
+    settings = _GRAPH_VERSION, weight_levels(), member.config.num_attention_heads
+    digest = hashlib.sha256(repr(settings).encode())
     for layer in layers:
         for tensor in layer.parameters():
             values = tensor.detach().flatten()[:_VALUES_DIGESTED_PER_TENSOR]

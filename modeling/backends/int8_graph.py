@@ -16,12 +16,16 @@ from torch import Tensor, nn
 from propaganda_detection.modeling.member import Member
 
 INPUT = "states"
-# Seven bits, because without VNNI an x86 processor saturates on sums of eight-bit products.
-_WEIGHT_LEVELS = 63
 _GELU_FLOOR = 0.2  # No negative GELU value is larger than this.
 _PROBE_TOKENS = 64
 _FREQUENT_TOKENS = 5000
 _CONTRIB = "com.microsoft"
+
+
+def weight_levels() -> int:
+    """The largest quantized weight. Without VNNI, x86 saturates on sums of eight-bit products."""
+    processor = torch.cpu.get_capabilities()
+    return 127 if processor.get("avx512_vnni") or processor.get("avx_vnni") else 63
 
 
 @torch.no_grad()
@@ -92,7 +96,7 @@ class _Graph:
         return self._node("Add", self._node("Mul", product, scales), self._constant(linear.bias))
 
     def _product(self, inputs: str, weight: Tensor, bias: Tensor | None = None) -> str:
-        steps = weight.abs().amax(dim=1).clamp(min=1e-12) / _WEIGHT_LEVELS
+        steps = weight.abs().amax(dim=1).clamp(min=1e-12) / weight_levels()
         levels = (weight.T / steps).round().to(torch.int8)
         offsets = [] if bias is None else ["", self._constant(bias)]
         operands = [inputs, self._constant(levels), self._constant(steps), *offsets]

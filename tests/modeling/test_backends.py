@@ -92,6 +92,13 @@ def test_racing_pipelines_export_each_member_once(load, exports, tmp_path):
     assert len(exports) == len(list(tmp_path.glob("*.onnx"))) == 4
 
 
+def test_processors_with_and_without_vnni_share_no_export(load, tmp_path, monkeypatch):
+    for has_vnni in (False, True):
+        monkeypatch.setattr(torch.cpu, "get_capabilities", {"avx_vnni": has_vnni}.copy)
+        load()(TEXTS)
+    assert len(list(tmp_path.glob("*.onnx"))) == 8
+
+
 def test_a_cut_export_is_made_again(load, exports, tmp_path):
     expected = load()(TEXTS)
     path = next(tmp_path.glob("*.onnx"))
