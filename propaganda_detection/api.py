@@ -1,7 +1,7 @@
 """Training and evaluation from Python, with the same behaviour as the commands."""
 
 import logging
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -53,14 +53,17 @@ def evaluate(
     *,
     ablation: bool = False,
     submission: str | Path | None = None,
-    audit: bool | str | Path = False,
+    audit: bool | str | Path | Mapping[str, Sequence[str]] = False,
 ) -> dict[str, Any]:
     """Score a pipeline, or a model by name, on labelled articles. Of PTC it reads the dev split.
 
     `audit` adds the audit. As a path, it names a table of articles with a `leaning` column.
+    As a mapping, it has the texts of each leaning.
     """
     corpus = _corpus(data, "dev")
     outlets = read_outlets(audit) if isinstance(audit, str | Path) else {}
+    if isinstance(audit, Mapping):
+        outlets = {key: [own] if isinstance(own, str) else [*own] for key, own in audit.items()}
     detect = model if isinstance(model, PropagandaDetectionPipeline) else load_pipeline(model)
     results = evaluate_documents(
         detect,

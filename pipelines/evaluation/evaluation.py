@@ -52,7 +52,10 @@ def record(results: dict[str, Any], folder: Path) -> None:
     """Make these the scores or the audit, or both, that a model's card and its reports quote."""
     config = read_detector_config(folder, str(folder))
     recorded = {key: value for key, value in results.items() if key != "ablation"}
-    config.evaluation = (config.evaluation or {}) | recorded
+    earlier = config.evaluation or {}
+    if "audit" in recorded:
+        recorded["audit"] = earlier.get("audit", {}) | recorded["audit"]
+    config.evaluation = earlier | recorded
     write_detector_config(config, folder)
     write_card(config, folder)
 

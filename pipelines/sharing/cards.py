@@ -223,8 +223,9 @@ plain average in place of the stacker, TC is {_percent(held_out["tc_without_stac
 
 def _took_effect(key: str, training: dict[str, Any]) -> bool:
     recipe = training["recipe"]
+    if key.rpartition(".")[2] == "encoder":
+        return not recipe["start_from"]
     unused = {
-        "encoder": recipe["start_from"],
         "single_pass.": not recipe.get("single_pass.members"),
         "single_pass.teacher": not training.get("unlabelled_articles"),
         **dict.fromkeys(_PAPERS_MEMBERS_ONLY, not recipe["si.seeds"]),

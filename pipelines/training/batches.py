@@ -21,8 +21,8 @@ class EpochSampler(Sampler[int]):
     """Full batches of similar length, in an order that depends on the seed and the epoch alone.
 
     Each epoch takes all required examples and the next `optional_share` of the optional ones.
-    Examples past the end of `optional`, such as a teacher's, are spread over the `epochs`. They
-    come first in each, so that training ends on the annotators' own.
+    Examples past the end of `optional`, such as a teacher's, are spread over the `epochs`. With
+    `gold_last` they come first in each, so that training ends on the annotators' own.
     `batch_size` is that of a whole update, so accumulation and more processes change nothing.
     """
 
@@ -35,6 +35,7 @@ class EpochSampler(Sampler[int]):
         batch_size: int,
         seed: int,
         epochs: float = 1,
+        gold_last: bool = False,
     ) -> None:
         self._lengths = np.array(lengths)
         self._required = np.flatnonzero(np.logical_not(optional))
@@ -43,6 +44,7 @@ class EpochSampler(Sampler[int]):
         taught = np.arange(len(optional), len(lengths))
         self._taught = np.random.default_rng(seed).permutation(taught)
         self._taught_taken = math.ceil(len(taught) / max(epochs, 1))
+        self._leading = self._taught_taken if gold_last else 0
         self._batch_size, self._seed, self._epoch = batch_size, seed, 0
 
     def set_epoch(self, epoch: int) -> None:
@@ -56,13 +58,14 @@ class EpochSampler(Sampler[int]):
         random = np.random.default_rng([self._seed, self._epoch])
         optional = np.roll(self._optional, -self._epoch * self._taken)[: self._taken]
         taught = np.roll(self._taught, -self._epoch * self._taught_taken)[: self._taught_taken]
-        gold = random.permutation(np.concatenate([self._required, optional]))
-        order = np.resize(np.concatenate([taught, gold]), len(self))
+        leading, mixed = np.split(taught, [self._leading])
+        rest = random.permutation(np.concatenate([self._required, optional, mixed]))
+        order = np.resize(np.concatenate([leading, rest]), len(self))
         step = _BATCHES_SORTED_TOGETHER * self._batch_size
         for start in range(0, len(order), step):
             group = order[start : start + step]
             group[:] = group[self._lengths[group].argsort(kind="stable")]
-        phases = np.split(order.reshape(-1, self._batch_size), [len(taught) // self._batch_size])
+        phases = np.split(order.reshape(-1, self._batch_size), [len(leading) // self._batch_size])
         return iter(np.concatenate([random.permutation(p) for p in phases]).ravel().tolist())
 
 

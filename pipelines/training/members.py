@@ -106,6 +106,7 @@ class MemberStages:
             held_out,
             optional=optional,
             optional_share=settings.empty_window_share,
+            gold_last=settings.gold_last,
         )
 
     def _gold_windows(self, documents: Sequence[Document]) -> list[dict[str, Any]]:

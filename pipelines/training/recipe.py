@@ -58,6 +58,7 @@ class SinglePassSettings:
     empty_window_share: float = 1.0
     word_techniques: bool = False
     swapped_names: bool = False
+    gold_last: bool = False
     arguments: dict[str, Any] = field(default_factory=dict)
 
 
@@ -133,7 +134,10 @@ class Recipe:
         table = dataclasses.asdict(self) | {key: own[key] for key in _OWN_SETTINGS if key in own}
         arguments = _build(dict, own.get("arguments", {}), f"members.{name}.arguments")
         table[_stage_of(name)]["arguments"] |= arguments
-        return build_recipe(table | {"members": {}})
+        try:
+            return build_recipe(table | {"members": {}})
+        except InputError as error:
+            raise InputError(f"for members.{name}: {error}") from None
 
 
 def load_recipe(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Recipe:
@@ -148,9 +152,12 @@ def load_recipe(source: str | Path, overrides: Mapping[str, Any] | None = None) 
     except ValueError as error:
         raise InputError(f"the recipe {source} is not TOML in UTF-8: {error}") from None
     table = dataclasses.asdict(build_recipe(table))
-    # General keys first, so that a stage's own override wins whatever the order.
-    for key, value in sorted((overrides or {}).items(), key=lambda item: item[0].count(".")):
-        _override(table, key, value)
+    # General keys first, so that a stage's or a member's own override wins whatever the order.
+    overrides = overrides or {}
+    for key in sorted(overrides, key=lambda key: (key.startswith("members"), key.count("."))):
+        _override(table, key, overrides[key])
+        if key.startswith("members"):
+            build_recipe(table)  # The next override counts on their shape.
     return build_recipe(table)
 
 
@@ -182,7 +189,8 @@ def _override(table: dict[str, Any], key: str, value: Any) -> None:
     target: Any = table
     if len(path) > 1 and path[0] == "members":
         own = table["members"].setdefault(path[1], {})
-        (own if name in _OWN_KEYS else own.setdefault("arguments", {}))[name] = value
+        is_shared = any(name in table[stage] for stage in _STAGES) or name in table
+        (own if is_shared else own.setdefault("arguments", {}))[name] = value
         return
     for part in path:
         if not isinstance(target := target.get(part), dict):

@@ -33,6 +33,7 @@ from propaganda_detection.pipelines.training.run_folder import (
     claim_folder,
     data_digest,
     lock_stage,
+    recipe_as_begun,
 )
 from propaganda_detection.pipelines.training.starting_points import (
     check_lengths,
@@ -61,6 +62,7 @@ def run_recipe(
     unlabelled: Sequence[str] = (),
 ) -> None:
     """Do the stages that `output` still lacks, or of those just the members named in `only`."""
+    recipe = recipe_as_begun(output, recipe)
     config = _member_names(recipe)
     if unknown := {*only, *recipe.members} - set(config.member_names):
         raise InputError(f"no member is called {min(unknown)}: {config.member_names}")
@@ -127,12 +129,26 @@ def _member_names(recipe: Recipe) -> PropagandaDetectorConfig:
     )
 
 
+def _transfers(recipe: Recipe) -> dict[str, str]:
+    """The tagger whose encoder each of the paper's classifiers starts from."""
+    if not (recipe.si.seeds and recipe.tc.transfer):
+        return {}
+    return {name: f"si-{index % recipe.si.seeds + 1}" for index, name in enumerate(_CLASSIFIERS)}
+
+
 def _origin(
     recipe: Recipe, new: PropagandaDetectorConfig
 ) -> tuple[Any, dict[str, Path], dict[str, Any]]:
     """The tokenizer, the trained member that each new one goes on from, and whom to credit."""
     if not recipe.start_from:
-        encoders = list(dict.fromkeys(recipe.for_member(n).encoder for n in new.member_names))
+        own = {name: recipe.for_member(name).encoder for name in new.member_names}
+        for classifier, tagger in _transfers(recipe).items():
+            if own[classifier] != own[tagger]:
+                raise InputError(
+                    f"{classifier} starts from {tagger}, so give both the same encoder, "
+                    "or set tc.transfer=false"
+                )
+        encoders = sorted(dict.fromkeys(own.values()), key=lambda name: name != recipe.encoder)
         for encoder in encoders:
             check_lengths(recipe, encoder_architecture(encoder))
         tokenizer, *others = map(load_tokenizer, encoders)
@@ -165,10 +181,10 @@ def _plan(
     for name in taggers:
         seed = recipe.seed + len(plan)
         plan[name] = partial(own(name).train_tagger, name, seed=seed, source=sources.get(name))
-    for index, (name, kind) in enumerate(_CLASSIFIERS.items() if taggers else ()):
-        tagger = stages.output / MEMBERS_FOLDER / taggers[index % len(taggers)]
-        source = sources.get(name, tagger if recipe.tc.transfer else None)
-        seed = recipe.seed + len(plan)
+    members = stages.output / MEMBERS_FOLDER
+    starts = {name: members / tagger for name, tagger in _transfers(recipe).items()} | sources
+    for name, kind in _CLASSIFIERS.items() if taggers else ():
+        seed, source = recipe.seed + len(plan), starts.get(name)
         plan[name] = partial(own(name).train_classifier, name, kind, seed=seed, source=source)
     for name in single:
         seed = recipe.seed + len(plan)

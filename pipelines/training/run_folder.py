@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -15,6 +16,25 @@ from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.spans import Document
 
 _RUN_FILE = "run.json"
+# Where the shipped recipe "fast" changed with format version 3: the old value and the new.
+_CHANGES_TO_FAST = {
+    "layers": (0, 5),
+    "frozen_share": (0.17, 0.2),
+    "single_pass.teacher": ("base", "accurate"),
+    "single_pass.word_techniques": (False, True),
+    "single_pass.gold_last": (False, True),
+}
+
+
+def recipe_as_begun(folder: Path, recipe: Recipe) -> Recipe:
+    """The recipe, or the folder's own if that differs only as a shipped one has since changed."""
+    if not (folder / _RUN_FILE).exists():
+        return recipe
+    version, stored, _ = _read_run(folder)
+    before, now = flatten(asdict(stored)), flatten(asdict(recipe))
+    changes = {key: (before.get(key), now.get(key)) for key in _differences(before, now)}
+    is_older_fast = version < 3 and all(_CHANGES_TO_FAST.get(k) == v for k, v in changes.items())
+    return stored if is_older_fast else recipe
 
 
 def check_folder(folder: Path, recipe: Recipe, digest: str) -> None:
@@ -25,18 +45,11 @@ def check_folder(folder: Path, recipe: Recipe, digest: str) -> None:
                 f"{folder} is not empty and holds no training run; choose a new folder"
             )
         return
-    try:
-        run = json.loads((folder / _RUN_FILE).read_bytes())
-        version, stored, data = run["format_version"], run["recipe"], run["data"]
-    except (ValueError, KeyError, TypeError):
-        raise InputError(
-            f"{folder / _RUN_FILE} is damaged or not ours; choose a new folder"
-        ) from None
-    check_format_version(version, f"the run in {folder}")
-    before, now = flatten(asdict(build_recipe(stored))), flatten(asdict(recipe))
+    version, stored, data = _read_run(folder)
+    before, now = flatten(asdict(stored)), flatten(asdict(recipe))
     if version == 1:  # It had no such setting, and members do not depend on it.
         before["si.decoding"] = now["si.decoding"]
-    if changed := [key for key in before | now if before.get(key) != now.get(key)]:
+    if changed := _differences(before, now):
         key = changed[0]
         raise InputError(
             f"{folder} holds a run of another recipe, in which {key} is {before.get(key)!r}, "
@@ -74,3 +87,20 @@ def data_digest(documents: Sequence[Document], unlabelled: Sequence[str]) -> str
     for text in unlabelled:
         digest.update(json.dumps(text).encode())
     return digest.hexdigest()
+
+
+def _read_run(folder: Path) -> tuple[int, Recipe, str]:
+    """A run's format version, recipe and digest of the data."""
+    try:
+        run = json.loads((folder / _RUN_FILE).read_bytes())
+        version, stored, data = run["format_version"], run["recipe"], run["data"]
+    except (ValueError, KeyError, TypeError):
+        raise InputError(
+            f"{folder / _RUN_FILE} is damaged or not ours; choose a new folder"
+        ) from None
+    check_format_version(version, f"the run in {folder}")
+    return version, build_recipe(stored), data
+
+
+def _differences(before: dict[str, Any], now: dict[str, Any]) -> list[str]:
+    return [key for key in before | now if before.get(key) != now.get(key)]

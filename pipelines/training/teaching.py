@@ -1,6 +1,6 @@
 """A teacher's labels for unlabelled articles, kept on disk so that a resumed run reuses them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -40,19 +40,35 @@ def teach(
     teacher: str, texts: Sequence[str], labels: Sequence[str], folder: Path, device: str
 ) -> Iterator[SoftLabels]:
     """Each text's labels, in order. Several processes share the work."""
+    starts = range(0, len(texts), _ARTICLES_PER_FILE)
+    batches = {f"{n}.safetensors": texts[n : n + _ARTICLES_PER_FILE] for n in starts}
+    whole = (own for own in folder.glob("*") if all((own / name).exists() for name in batches))
+    own = next(whole, None) or _label(teacher, batches, labels, folder, device)
+    PartialState().wait_for_everyone()
+    return (soft for name, batch in batches.items() for soft in _read(own / name, len(batch)))
+
+
+def _label(
+    teacher: str,
+    batches: Mapping[str, Sequence[str]],
+    labels: Sequence[str],
+    folder: Path,
+    device: str,
+) -> Path:
+    """Write this process's share of the missing files, into a folder named for the teacher."""
     processes, detect = PartialState(), load_pipeline(teacher, device=device)
     own = folder / detect.fingerprint[:16]
     if any(other != own for other in folder.glob("*")):
-        raise InputError(f"the teacher {teacher} has changed since this run began; restore it")
+        raise InputError(
+            f"the teacher {teacher} has changed since this run began; restore it, "
+            f"or delete {folder} to label the articles again"
+        )
     own.mkdir(parents=True, exist_ok=True)
-    starts = range(0, len(texts), _ARTICLES_PER_FILE)
-    files = {own / f"{n}.safetensors": texts[n : n + _ARTICLES_PER_FILE] for n in starts}
-    share = list(files)[processes.process_index :: processes.num_processes]
-    for path in tqdm(share, desc="the teacher's labels", unit="batch"):
-        if not path.exists():
-            _write(detect, files[path], labels, path)
-    processes.wait_for_everyone()
-    return (soft for path, batch in files.items() for soft in _read(path, len(batch)))
+    share = list(batches)[processes.process_index :: processes.num_processes]
+    for name in tqdm(share, desc="the teacher's labels", unit="batch"):
+        if not (own / name).exists():
+            _write(detect, batches[name], labels, own / name)
+    return own
 
 
 def _write(

@@ -1,5 +1,6 @@
 """The articles that an audit compares by their outlets' leaning."""
 
+import warnings
 from itertools import islice
 from pathlib import Path
 
@@ -25,7 +26,14 @@ def read_outlets(
         raise InputError(f"an audit needs at least 1 article, not {limit}")
     corpus = Corpus([str(path)], Columns(text_column, None, (leaning_column,)), encoding=encoding)
     outlets: Outlets = {}
-    for article in islice(corpus, limit):
+    for number, article in enumerate(islice(corpus, limit + 1)):
+        if number == limit:
+            warnings.warn(
+                f"the audit reads only the first {limit} articles of {path}; "
+                "if the table is sorted, shuffle it or raise the limit",
+                stacklevel=2,
+            )
+            break
         if article.error:
             raise InputError(f"an article to audit cannot be read: {article.error}")
         leaning = as_text(article.columns[leaning_column]).strip().lower()

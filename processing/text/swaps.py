@@ -21,25 +21,37 @@ _COUNTRIES = """Russia/Ukraine, Russian/Ukrainian, Russians/Ukrainians, Israel/I
     Israeli/Iranian, Israelis/Iranians, China/Japan, Chinese/Japanese, North Korea/South Korea,
     North Korean/South Korean, Mexico/Canada, Mexican/Canadian, Mexicans/Canadians,
     Syria/Egypt, Syrian/Egyptian, America/Australia, American/Australian, Americans/Australians,
-    Britain/France, British/French, India/Pakistan"""
+    Britain/France, British/French, India/Pakistan, United States/United Kingdom, U.S./U.K."""
 # These have no name of their own to come back from.
 _ONE_WAY = {
     "Democratic": "Republican",
+    "GOP": "Democratic Party",
     "Hillary": "Sarah",
+    "Hillary Rodham Clinton": "Sarah Palin",
+    "Barack Hussein Obama": "Donald Trump",
+    "Donald J. Trump": "Barack Obama",
     "Islamic": "Christian",
     "Koran": "Bible",
     "Jewish": "Hindu",
     "Jew": "Hindu",
     "Hindu": "Jewish",
 }
+# These only hold a listed name, and stay.
+_OTHER_NAMES = """Latin America, North America, South America, Central America, Latin American,
+    Native American, Native Americans, New Mexico, Democratic Republic, Sarah Sanders"""
 _PAIRS = [
     pair.strip().split("/")
     for group in (_PARTIES, _POLITICIANS, _RELIGIONS, _COUNTRIES)
     for pair in group.split(",")
 ]
-_COUNTERPARTS = dict(_PAIRS) | {b: a for a, b in _PAIRS} | _ONE_WAY
-_LONGEST_FIRST = "|".join(sorted(_COUNTERPARTS, key=len, reverse=True)).replace(" ", r"\s+")
-_NAME = regex.compile(rf"\b(?:(?P<article>[Aa]n?)\s+)?(?P<name>{_LONGEST_FIRST})\b")
+_KEPT = {name: name for name in map(str.strip, _OTHER_NAMES.split(","))}
+_AS_WRITTEN = dict(_PAIRS) | {b: a for a, b in _PAIRS} | _ONE_WAY | _KEPT
+_COUNTERPARTS = {old.upper(): new.upper() for old, new in _AS_WRITTEN.items()} | _AS_WRITTEN
+_LONGEST_FIRST = "|".join(
+    r"\s+".join(map(regex.escape, name.split()))
+    for name in sorted(_COUNTERPARTS, key=len, reverse=True)
+)
+_NAME = regex.compile(rf"\b(?:(?P<article>[Aa]n?)\s+)?(?P<name>{_LONGEST_FIRST})(?!\w)")
 
 
 @dataclass(frozen=True)
@@ -69,7 +81,9 @@ def swap_names(text: str) -> Swapped:
     parts, before, after = [], [], []
     end = shift = 0
     for match in _NAME.finditer(text):
-        name = _COUNTERPARTS[" ".join(match["name"].split())]
+        old = " ".join(match["name"].split())
+        if (name := _COUNTERPARTS[old]) == old:
+            continue
         changes = [(match.span("name"), name)]
         if article := match["article"]:
             # "Ukrainian" starts with a consonant's sound.

@@ -70,7 +70,8 @@ def run(arguments: argparse.Namespace) -> int:
         return _submit_only(arguments, template)
     corpus = load_corpus(arguments) if arguments.data else None
     options = {key: getattr(arguments, key) for key in _TABLE_OPTIONS}
-    outlets = read_outlets(arguments.audit, **options) if arguments.audit else {}
+    with showing_notices():
+        outlets = read_outlets(arguments.audit, **options) if arguments.audit else {}
 
     from propaganda_detection.pipelines.evaluation.audit import audit_model
     from propaganda_detection.pipelines.evaluation.evaluation import evaluate_documents, record

@@ -56,7 +56,9 @@ def test_it_gives_rates_by_leaning(propaganda, tiny_model, news):
     leanings = json.loads(propaganda(*command)[1])["audit"]["leanings"]
     assert list(leanings) == ["(none)", "left", "right"]
     assert leanings["left"] == {"articles": 2, "words": 13, "spans": 2, "per_1000_words": 2000 / 13}
-    assert list(json.loads(propaganda(*command, "--limit", 2)[1])["audit"]["leanings"]) == ["left"]
+    _, out, messages = propaganda(*command, "--limit", 2)
+    assert list(json.loads(out)["audit"]["leanings"]) == ["left"]
+    assert "only the first 2 articles" in messages
 
 
 def test_without_articles_it_says_what_it_could_not_measure(propaganda, tiny_model):
@@ -72,6 +74,7 @@ def test_the_card_keeps_both_a_recorded_audit_and_later_scores(
     propaganda("evaluate", "--model", folder, "--audit", news, "--record", "News")
     assert "held-out training articles" in (folder / "README.md").read_text()
     propaganda("evaluate", "--model", folder, "--data", tiny_data, "--record", "Leaflets")
+    propaganda("evaluate", "--model", folder, "--audit", "--record", "Plain")
     card = (folder / "README.md").read_text()
     assert "(Leaflets)" in card and "| Leaning: left | 2 | 13 | 2 | 153.8 |" in card
 
@@ -80,6 +83,8 @@ def test_python_gets_the_same_audit(propaganda, tiny_model, tiny_data, news):
     command = ["evaluate", "--model", tiny_model, "--data", tiny_data, "--audit", news]
     expected = json.loads(propaganda(*command, "--json")[1])["audit"]
     assert evaluate(tiny_model, tiny.documents(), audit=news)["audit"] == expected
+    given = evaluate(tiny_model, tiny.documents(2), audit={"left": ["We heard total ruin."]})
+    assert given["audit"]["leanings"]["left"]["per_1000_words"] == 250
     assert expected["swaps"]["articles"] == 0 and propaganda(*command)[0] == 0
 
 

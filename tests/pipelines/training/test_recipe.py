@@ -34,6 +34,8 @@ def test_a_members_own_settings_beat_the_file_and_yield_to_a_general_override():
     assert (tagger.encoder, tagger.lora_rank) == ("FacebookAI/roberta-base", 4)
     assert large.single_pass.arguments["learning_rate"] == 0.3
     assert tagger.single_pass == recipe.single_pass != large.single_pass
+    stage = {"single_pass.arguments.learning_rate": 0.1}
+    assert load_recipe("accurate", own | stage).for_member("single-1") == large
     assert load_recipe("accurate", {"encoder": "own"}).for_member("single-1").encoder == "own"
 
 
@@ -66,6 +68,9 @@ def test_a_recipe_saved_on_windows(tmp_path):
         ({"members": {"si-1": {"seed": 1}}}, "members.si-1 takes encoder"),
         ({"members": {"si-1": 1}}, "members.si-1 must be dict"),
         ({"members.si-1": 1}, "members.si-1 must be dict"),
+        ({"members.si-1": 1, "members.si-1.layers": 1}, "members.si-1 must be dict"),
+        ({"members.si-1.crf_learning_rate": 1}, "members.si-1 takes encoder"),
+        ({"members.si-1.layers": "x"}, "for members.si-1: .* layers must be int"),
         ({"nowhere.seed": 1}, "no setting 'nowhere.seed'"),
     ],
 )

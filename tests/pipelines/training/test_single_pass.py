@@ -7,6 +7,7 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 import torch
+from transformers import TrainingArguments
 
 from propaganda_detection import Document, InputError, Span, evaluate, pipeline, train
 from propaganda_detection.modeling.storage import load_member
@@ -110,11 +111,25 @@ def test_each_taught_example_is_seen_once_in_a_run():
     assert seen == dict.fromkeys(range(4), 4) | dict.fromkeys(range(4, 12), 1)
 
 
-def test_an_epoch_ends_on_the_annotators_examples():
-    sampler = EpochSampler(
-        lengths=[1] * 200, optional=[False] * 100, optional_share=1, batch_size=4, seed=0
+@pytest.mark.parametrize(
+    ("arguments", "is_last"),
+    [
+        ({"num_train_epochs": 1}, True),
+        ({"num_train_epochs": 0.5}, False),
+        ({"max_steps": 9}, False),
+    ],
+)
+def test_gold_comes_last_unless_the_run_would_stop_before_it(
+    arguments, is_last, tiny_student, tmp_path
+):
+    trainer = MemberTrainer(
+        model=load_member(tiny_student / "members/single-1"),
+        args=TrainingArguments(tmp_path, use_cpu=True, per_device_train_batch_size=4, **arguments),
+        train_dataset=[{"input_ids": [0]}] * 200,
+        optional=[False] * 100,
+        gold_last=True,
     )
-    assert sorted(list(sampler)[100:]) == list(range(100))
+    assert (min(list(trainer._get_train_sampler())[:20]) >= 100) == is_last
 
 
 def test_a_member_may_have_its_own_encoder_and_fewer_layers(tiny_recipe, tmp_path):
@@ -129,8 +144,9 @@ def test_a_member_may_have_its_own_encoder_and_fewer_layers(tiny_recipe, tmp_pat
 
 def test_members_with_unlike_tokenizers_or_unknown_names_are_refused(tiny_recipe, tmp_path):
     other = tiny.write_encoder(tmp_path / "other", vocabulary=300)
-    for name, cause in (("si-2", "share a tokenizer"), ("si-3", "no member is called si-3")):
-        settings = {f"members.{name}.encoder": str(other)}
+    causes = {"single-1": "share a tokenizer", "si-3": "no member is called si-3"}
+    for name, cause in (causes | {"tc-plain": "tc-plain starts from si-1"}).items():
+        settings = {f"members.{name}.encoder": str(other), "single_pass.members": 1}
         with pytest.raises(InputError, match=cause):
             train(tiny.documents(), tmp_path / "run", recipe=tiny_recipe, settings=settings)
     assert not (tmp_path / "run").exists()
@@ -175,10 +191,11 @@ def test_a_stopped_run_keeps_the_teachers_labels_and_resumes_to_the_same_model(
         run("stopped", UNLABELLED[1:])
     (labels,) = (tmp_path / "stopped/work/teacher").iterdir()
     other = labels.rename(labels.with_name("another-teacher"))
+    aside = (other / "0.safetensors").rename(tmp_path / "aside")
     with pytest.raises(InputError, match="has changed"):
         run("stopped")
-    other.rename(labels)
-    monkeypatch.delattr(teaching, "_write")
+    aside.rename(other / "0.safetensors")
+    monkeypatch.delattr(teaching, "load_pipeline")
     torch.testing.assert_close(tiny.weights(run("stopped")), tiny.weights(whole), rtol=0, atol=0)
 
 

@@ -15,6 +15,8 @@ from propaganda_detection.processing.text.swaps import swap_names, swapped_docum
         ("a Russian and an anti-Muslim Israeli", "a Ukrainian and an anti-Christian Iranian"),
         ("A trumpet, Indiana and china cups", "A trumpet, Indiana and china cups"),
         ("Donald\r\nTrump of North\u00a0Korea", "Barack Obama of South Korea"),
+        ("TRUMP: the U.S. is the GOP's", "OBAMA: the U.K. is the Democratic Party's"),
+        ("Latin America, New\nMexico, the U.S.A.", "Latin America, New\nMexico, the U.S.A."),
         ("an\nIsraeli, a\nSyrian", "an\nIranian, an\nEgyptian"),
     ],
 )
