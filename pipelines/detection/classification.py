@@ -118,6 +118,20 @@ def _pooled_logits(
     return member.classify(mean, opening, closing, lengths).cpu().numpy()
 
 
+def _without_overlaps(choices: Sequence[Choice]) -> list[Choice]:
+    """Of overlapping spans that got the same technique, the likeliest. They come by start."""
+    latest: dict[int, Choice] = {}
+    kept: dict[Choice, None] = {}
+    for choice in choices:
+        rival = latest.get(choice.column)
+        if rival and choice.span.start < rival.span.end:
+            if choice.score <= rival.score:
+                continue
+            del kept[rival]
+        latest[choice.column], kept[choice] = choice, None
+    return list(kept)
+
+
 class Judge:
     """Turns opinions into techniques, with a model's current tables, constants and stacker."""
 
@@ -129,7 +143,7 @@ class Judge:
         self.further_threshold = config.further_technique_threshold
 
     def features(self, opinions: Opinions, enabled: Collection[str] = RULES) -> Features:
-        """The stacker's inputs. A found span may be no propaganda at all, so it has two more."""
+        """The stacker's inputs. A found span may be no propaganda at all, so it has more."""
         features = technique_features(opinions.posteriors, opinions.evidence, self.rules, enabled)
         if tagging := opinions.request.tagging:
             spans = opinions.evidence.spans
@@ -137,6 +151,9 @@ class Judge:
             words = [last - first for first, last in map(tagging.article.encoded.words_of, spans)]
             features["found:confidence"] = log_odds(confidence)[:, None]
             features["found:length"] = np.log(np.array(words, float))[:, None]
+            if tagging.covering:
+                peaks = np.array([tagging.technique_peaks(span) for span in spans], float)
+                features["log_odds:words"] = log_odds(peaks.reshape(-1, len(self.rules.labels)))
         return features
 
     def scores(
@@ -171,7 +188,8 @@ class Judge:
                 Choice(Span(span.start, span.end, self.rules.labels[c]), scores[row, c], row, c)
                 for c in columns
             ]
-        return choices
+        tagging = opinions.request.tagging
+        return _without_overlaps(choices) if tagging and tagging.covering else choices
 
     def spans(
         self, opinions: Opinions, enabled: Collection[str] = RULES, *, stacked: bool = True

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from propaganda_detection.modeling.detector import PropagandaDetector
 from propaganda_detection.modeling.member import Member, pad
+from propaganda_detection.modeling.single_pass import RobertaSinglePassModel
 from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
 from propaganda_detection.pipelines.detection.batching import Runner, softmax
 from propaganda_detection.processing.spans import Span, merge_overlapping
@@ -19,6 +20,7 @@ from propaganda_detection.processing.text.alignment import (
     TAGS,
     likely_tags,
     tags_to_spans,
+    technique_runs,
 )
 from propaganda_detection.processing.text.boundaries import tidy_spans
 from propaganda_detection.processing.text.encoding import EncodedText
@@ -40,11 +42,16 @@ class Article:
 
 @dataclass(frozen=True)
 class Tagging:
-    """What the taggers made of an article. Each one's `probabilities` are [words, tags]."""
+    """What the taggers made of an article. Each one's `probabilities` are [words, tags].
+
+    For decoding by technique, `covering` has each technique's chance of covering each word, if
+    that word is propaganda.
+    """
 
     article: Article
     emissions: Emissions
     probabilities: dict[str, np.ndarray]
+    covering: dict[str, np.ndarray] = field(default_factory=dict)
 
     def confidence(self, span: Span) -> float:
         """The taggers' mean probability that a word of the span is propaganda."""
@@ -52,9 +59,16 @@ class Tagging:
         return 1 - float(self.mean_probabilities[first:last, OUTSIDE].mean())
 
     def peak(self, span: Span) -> float:
-        """That probability for the span's likeliest word."""
-        first, last = self.article.encoded.words_of(span)
-        return 1 - float(self.mean_probabilities[first:last, OUTSIDE].min())
+        """That probability for the span's likeliest word; for a labelled span, of its technique."""
+        words = slice(*self.article.encoded.words_of(span))
+        chances = 1 - self.mean_probabilities[words, OUTSIDE]
+        return float((chances * self.covering[span.label][words] if span.label else chances).max())
+
+    def technique_peaks(self, span: Span) -> np.ndarray:
+        """The span's peak with each technique as its label."""
+        words = slice(*self.article.encoded.words_of(span))
+        covering = np.stack([chances[words] for chances in self.covering.values()])
+        return np.asarray((covering * (1 - self.mean_probabilities[words, OUTSIDE])).max(axis=1))
 
     @cached_property
     def mean_probabilities(self) -> np.ndarray:
@@ -99,6 +113,7 @@ def tag_articles(
             article,
             own,
             {n: np.concatenate([_NO_WORDS, *islice(streams[n], len(own[n]))]) for n in streams},
+            _covering(model, article) if model.config.decoding == "techniques" else {},
         )
         for article, own in zip(articles, emissions, strict=True)
     ]
@@ -107,8 +122,13 @@ def tag_articles(
 def decode_spans(
     model: PropagandaDetector, taggings: Sequence[Tagging], names: Iterable[str]
 ) -> list[list[Span]]:
-    """The named taggers' joined spans, per article, before post-processing."""
+    """The named taggers' joined spans, per article, before post-processing.
+
+    Spans that are decoded by technique may overlap, and each has the label that it was found for.
+    """
     config, names = model.config, list(names)
+    if config.decoding == "techniques":
+        return [_by_technique(tagging, names, config.word_threshold) for tagging in taggings]
     if config.decoding == "viterbi":
         by_tagger = [_viterbi_tags(model, name, taggings) for name in names]
     else:
@@ -131,9 +151,30 @@ def find_spans(model: PropagandaDetector, taggings: Sequence[Tagging]) -> list[l
     joined = decode_spans(model, taggings, model.taggers)
     floor = model.config.span_threshold
     return [
-        [span for span in tidy_spans(tagging.article.text, spans) if tagging.peak(span) >= floor]
+        sorted(
+            (s for s in tidy_spans(tagging.article.text, spans) if tagging.peak(s) >= floor),
+            key=lambda span: (span.start, -span.end),
+        )
         for tagging, spans in zip(taggings, joined, strict=True)
     ]
+
+
+@torch.inference_mode()
+def _covering(model: PropagandaDetector, article: Article) -> dict[str, np.ndarray]:
+    labels = model.config.labels
+    opinions = [
+        member.classify_words(torch.from_numpy(article.word_features[name]).to(member.device))
+        for name, member in model.taggers.items()
+        if isinstance(member, RobertaSinglePassModel) and name in article.word_features
+    ]
+    chances = torch.stack(opinions).sigmoid().mean(0) if opinions else torch.zeros(0, len(labels))
+    return dict(zip(labels, chances.cpu().numpy().T, strict=True))
+
+
+def _by_technique(tagging: Tagging, names: Sequence[str], threshold: float) -> list[Span]:
+    outside = np.mean([tagging.probabilities[name][:, OUTSIDE] for name in names], axis=0)
+    chances = (1 - outside[:, None]) * np.stack(list(tagging.covering.values()), axis=1)
+    return technique_runs(tagging.article.encoded, chances, threshold, list(tagging.covering))
 
 
 def _probabilities(

@@ -31,6 +31,8 @@ which six professional annotators labelled."""
 _NEWS_CREDIT = """\
 The model-labelled articles are from the political news collection of Baly, Da San Martino, Glass
 and Nakov (EMNLP 2020). Their text is the outlets'."""
+_FLAT = """
+- On raw text, spans do not nest: a phrase inside a longer span is not reported on its own."""
 _LIMITS = """\
 ## Limits
 
@@ -39,7 +41,6 @@ _LIMITS = """\
 - Many flags are wrong and many spans are missed, as the tables show. Read the span before you rely
   on it, and never judge a person or an outlet by this output alone.
 - Techniques with few training spans are seldom found.
-- On raw text, spans do not nest: a phrase inside a longer span is not reported on its own.
 - Text unlike the training articles, in topic, period or genre, may score lower."""
 
 
@@ -85,7 +86,9 @@ detect("These spineless bureaucrats have declared war on every working family.")
         *(_audit_sections(evaluation["audit"]) if evaluation and "audit" in evaluation else ()),
         *(_training_sections(config, training) if training else ()),
         *([_NEWS_CREDIT] if bundled and training.get("unlabelled_articles") else ()),
-        _LIMITS + ("\n- It reads English only." if config.english_only else ""),
+        _LIMITS
+        + ("" if config.decoding == "techniques" else _FLAT)
+        + ("\n- It reads English only." if config.english_only else ""),
     ]
     return "\n\n".join(sections) + "\n"
 

@@ -23,6 +23,7 @@ _SET_BY_THE_RUN = {
     "push_to_hub": "use --push-to-hub, which uploads the whole model",
     "seed": "members must differ, so set it at the top of the recipe or with --seed",
 }
+_DECODINGS = ("marginals", "viterbi", "techniques")
 _STAGES = ("si", "tc", "single_pass")
 _OWN_SETTINGS = ("encoder", "lora_rank", "lora_alpha", "layers", "frozen_share", "dropout")
 _OWN_KEYS = (*_OWN_SETTINGS, "arguments")
@@ -100,10 +101,13 @@ class Recipe:
             "si.seeds must be at least 1, or 0 beside single-pass members": (
                 si.seeds >= (0 if single.members else 1)
             ),
-            "si.decoding must be marginals or viterbi": si.decoding in ("marginals", "viterbi"),
+            "si.decoding must be marginals, viterbi or techniques": si.decoding in _DECODINGS,
+            "decoding by techniques needs a single-pass member with word_techniques": (
+                si.decoding != "techniques" or bool(single.members and single.word_techniques)
+            ),
             "si.ensemble must be union or mean": si.ensemble in ("union", "mean"),
-            "si.decoding must be marginals for a mean ensemble or a single-pass member": (
-                si.decoding == "marginals" or (si.ensemble == "union" and not single.members)
+            "si.decoding must be marginals or techniques for a mean ensemble or a single-pass member": (
+                si.decoding != "viterbi" or (si.ensemble == "union" and not single.members)
             ),
             "single_pass.empty_window_share must be from 0 to 1": (
                 0 <= single.empty_window_share <= 1

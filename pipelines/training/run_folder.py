@@ -22,6 +22,9 @@ _CHANGES_TO_FAST = {
     "frozen_share": (0.17, 0.2),
     "single_pass.teacher": ("base", "accurate"),
     "single_pass.word_techniques": (False, True),
+    "si.decoding": ("marginals", "techniques"),
+    "single_pass.arguments.num_train_epochs": (4, 3),
+    "single_pass.swapped_names": (False, True),
     "single_pass.gold_last": (False, True),
 }
 

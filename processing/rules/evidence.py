@@ -1,7 +1,7 @@
 """What an article itself says about its spans, apart from any model."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
 
@@ -19,8 +19,7 @@ class SpanEvidence:
     def __init__(self, text: str, spans: Sequence[Span]) -> None:
         self.spans = spans
         self.keys = [match_key(text[span.start : span.end]) for span in spans]
-        groups = Counter(self.keys)
-        self.matching_spans = np.array([groups[key] - 1 if key else 0 for key in self.keys], int)
+        self.matching_spans = self._count_matches()
         self._index = PhraseIndex(text if spans else "")
         counts = np.array([self._count_around(i) for i in range(len(spans))], int).reshape(-1, 2)
         self.earlier_occurrences, self.later_occurrences = counts.T
@@ -31,6 +30,22 @@ class SpanEvidence:
         found = self._index.find(self.keys[index])
         others = (other for other in found if other.end <= span.start or other.start >= span.end)
         return list(islice(others, MAX_OCCURRENCES_LISTED))
+
+    def _count_matches(self) -> np.ndarray:
+        """The other spans with each one's phrase. Those that overlap it are no repetition."""
+        starts, ends = defaultdict(list), defaultdict(list)
+        for key, span in zip(self.keys, self.spans, strict=True):
+            starts[key].append(span.start)
+            ends[key].append(span.end)
+        for edges in (*starts.values(), *ends.values()):
+            edges.sort()
+        counts = [
+            bisect_right(ends[key], s.start) + len(starts[key]) - bisect_left(starts[key], s.end)
+            if key
+            else 0
+            for key, s in zip(self.keys, self.spans, strict=True)
+        ]
+        return np.array(counts, int)
 
     def _count_around(self, index: int) -> tuple[int, int]:
         span, found = self.spans[index], self._index.find(self.keys[index])

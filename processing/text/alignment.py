@@ -40,6 +40,16 @@ def likely_tags(probabilities: np.ndarray, threshold: float) -> list[int]:
     return list(np.where(1 - probabilities[:, OUTSIDE] > threshold, within, OUTSIDE).tolist())
 
 
+def technique_runs(
+    encoded: EncodedText, chances: np.ndarray, threshold: float, labels: Sequence[str]
+) -> list[Span]:
+    """From [words, techniques]: each technique's runs of words over the threshold, in any nest."""
+    steps = np.diff(np.pad(chances.T > threshold, [(0, 0), (1, 1)]).astype(np.int8))
+    (columns, firsts), (_, ends) = np.nonzero(steps > 0), np.nonzero(steps < 0)
+    names = [labels[column] for column in columns.tolist()]
+    return list(map(Span, encoded.starts[firsts].tolist(), encoded.ends[ends - 1].tolist(), names))
+
+
 def tag_windows(batch: Batch, *, encoder: TextEncoder) -> dict[str, list[Any]]:
     """Batched map function: `text` and `spans` columns to one row per window, for the tagger."""
     rows: dict[str, list[Any]] = {"input_ids": [], "first_subword_mask": [], "labels": []}

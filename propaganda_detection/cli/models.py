@@ -10,7 +10,7 @@ from propaganda_detection.pipelines.sharing.bundled import BUNDLED_NAMES, bundle
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     """Add `--model` and the options that say how to run it."""
     group = parser.add_argument_group("model")
-    group.add_argument("--model", help="base, fast, a folder or a Hub id (base)")
+    group.add_argument("--model", help="base, fast, accurate, a folder or a Hub id (base)")
     group.add_argument("--revision", help="a branch, tag or commit of a Hub model")
     group.add_argument("--device", help="cpu, cuda, cuda:1, mps, ... (a GPU if there is one)")
     group.add_argument(

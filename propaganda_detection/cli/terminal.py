@@ -28,21 +28,41 @@ def wants_colour() -> bool:
 
 
 def highlight(text: str, spans: Sequence[Mapping[str, Any]], *, colour: bool) -> str:
-    """The text with each span as `[words]{Technique 0.93}`, and a closing count."""
+    """The text with each span as `[words]{Technique 0.93}`, and a closing count.
+
+    A span that ends inside a later one has a number at both ends: `[1:words]{1: Technique 0.93}`.
+    """
     names: dict[tuple[int, int], list[str]] = defaultdict(list)
     for span in spans:
         names[span["start"], span["end"]].append(f"{span['entity_group']} {span['score']:.2f}")
     # At one offset, spans close before others open, and inner ones close first.
     marks = sorted(
-        [(start, True, -end, "") for start, end in names]
-        + [(end, False, -start, "; ".join(names[start, end])) for start, end in names]
+        [(start, True, -end, (start, end)) for start, end in names]
+        + [(end, False, -start, (start, end)) for start, end in names]
     )
+    numbers = _number_crossing([place for *_, place in marks])
     parts, position, depth = [], 0, 0
-    for offset, opens, _, name in marks:
+    for offset, opens, _, place in marks:
         words = printable(text[position:offset])
         parts.append(_HIGHLIGHT + words + _RESET if colour and depth and words else words)
-        mark = "[" if opens else f"]{{{one_line(name)}}}"
+        number = numbers.get(place, "")
+        name = one_line(f"{number} {'; '.join(names[place])}")
+        mark = f"[{number}" if opens else f"]{{{name}}}"
         parts.append(_NAME + mark + _RESET if colour else mark)
         position, depth = offset, depth + (1 if opens else -1)
     body = "".join([*parts, printable(text[position:])]).rstrip()
     return f"{body}\n\n{len(spans)} span{'' if len(spans) == 1 else 's'} found.".lstrip("\n")
+
+
+def _number_crossing(edges: Sequence[tuple[int, int]]) -> dict[tuple[int, int], str]:
+    """From each span listed where it opens and where it closes: those that brackets mispair."""
+    opened: list[tuple[int, int]] = []
+    numbers: dict[tuple[int, int], str] = {}
+    for place in edges:
+        if place not in opened:
+            opened.append(place)
+            continue
+        if place != opened[-1]:
+            numbers[place] = f"{len(numbers) + 1}:"
+        opened.remove(place)
+    return numbers

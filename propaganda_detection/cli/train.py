@@ -21,7 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_corpus_arguments(parser, split="train")
     group = parser.add_argument_group("recipe")
-    group.add_argument("--recipe", default="base", help="base, fast, paper or a .toml file (base)")
+    group.add_argument(
+        "--recipe", default="base", help="base, fast, accurate, paper or a .toml file (base)"
+    )
     start = group.add_mutually_exclusive_group()
     start.add_argument("--encoder", metavar="NAME", help="a RoBERTa-family encoder to start from")
     start.add_argument(
@@ -48,7 +50,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--unlabelled", type=Path, metavar="FILE", help="articles in any form that `detect` reads"
     )
-    group.add_argument("--teacher", metavar="MODEL", help="the detector that labels them (base)")
+    group.add_argument(
+        "--teacher", metavar="MODEL", help="the detector that labels them (the recipe's)"
+    )
     group = parser.add_argument_group("before and after")
     group.add_argument(
         "--download-ptc",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from propaganda_detection.pipelines.detection.identification import Tagging, fin
 from propaganda_detection.pipelines.evaluation.analysis import Analysis
 from propaganda_detection.processing.rules.heuristics import RuleConstants, Scores
 from propaganda_detection.processing.scoring.measures import score
-from propaganda_detection.processing.spans import Document
+from propaganda_detection.processing.spans import Document, Span
 
 # A tie goes to the grid's first value, the most cautious or the paper's, unless another is named.
 _DECODING_GRIDS = {
@@ -19,6 +20,8 @@ _DECODING_GRIDS = {
     "marginals": ("word_threshold", [step / 20 for step in range(14, 0, -1)], 0.5),
 }
 _SPAN_THRESHOLDS = [step / 20 for step in range(17)]
+_TECHNIQUE_WORD_THRESHOLDS = [0.3, 0.25, 0.2, 0.15, 0.125, 0.1, 0.08]
+_TECHNIQUE_SPAN_THRESHOLDS = [step / 40 for step in range(6, 21)]
 _ONE_MATCH_THRESHOLDS = [0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5]
 _FURTHER_THRESHOLDS = [1.0, 0.6, 0.5, 0.45, 0.4, 0.35, 0.3, 0.25, 0.2]
 
@@ -28,6 +31,9 @@ def fit_decoding(
 ) -> None:
     """Set the bias or threshold with the best SI score. Unadjusted, taggers find too few spans."""
     gold = [document.spans for document in documents]
+    if model.config.decoding == "techniques":
+        _fit_technique_decoding(model, gold, taggings)
+        return
     setting, grid, neutral = _DECODING_GRIDS[model.config.decoding]
 
     def f1(value: float) -> float:
@@ -35,6 +41,24 @@ def fit_decoding(
         return score("si", zip(gold, find_spans(model, taggings), strict=True))["f1"]
 
     setattr(model.config, setting, _best(grid, f1, neutral))
+
+
+def _fit_technique_decoding(
+    model: PropagandaDetector, gold: Sequence[Sequence[Span]], taggings: Sequence[Tagging]
+) -> None:
+    """These spans come with techniques, so both thresholds are set for the sum of SI and FLC."""
+
+    def f1(setting: str, value: float) -> float:
+        setattr(model.config, setting, value)
+        pairs = list(zip(gold, find_spans(model, taggings), strict=True))
+        return score("si", pairs)["f1"] + score("flc", pairs)["f1"]
+
+    model.config.word_threshold = float(np.median(_TECHNIQUE_WORD_THRESHOLDS))
+    for setting, grid in (
+        ("span_threshold", _TECHNIQUE_SPAN_THRESHOLDS),
+        ("word_threshold", _TECHNIQUE_WORD_THRESHOLDS),
+    ):
+        setattr(model.config, setting, _best(grid, partial(f1, setting), 0.3))
 
 
 def fit_rule_constants(model: PropagandaDetector, analyses: Sequence[Analysis]) -> RuleConstants:
