@@ -25,6 +25,7 @@ from propaganda_detection.pipelines.detection.pipeline import load_pipeline
 
 BASELINE = "dslim/bert-base-NER"
 TARGETS = {"base": 1.5, "fast": 10.0}
+SLOWEST_AGAINST_BASE = 8
 MATRIX_SIDE = 2048
 
 
@@ -81,7 +82,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("news", type=Path, help="gzipped JSON Lines with `text`")
     parser.add_argument("--articles", type=int, default=10)
-    parser.add_argument("--models", nargs="+", default=list(TARGETS))
+    parser.add_argument("--models", nargs="+", default=[*TARGETS, "accurate"])
+    parser.add_argument("--exact", nargs="*", default=[*TARGETS], help="also time these in fp32")
     arguments = parser.parse_args()
 
     with gzip.open(arguments.news, "rt", encoding="utf-8") as lines:
@@ -93,9 +95,9 @@ def main() -> None:
     print(f"{words:,} words. A matrix product runs at {peak / 1e9:.0f} GFLOP/s.\n")
     print("| Model | Back end | Words a second | Speed-up | Outside the members | Of matrix rate |")
     print(f"|---|---|---|---|---|---|\n| Baseline | | {words / baseline:,.0f} | 1.0 | | |")
-    missed = []
+    missed, totals = [], {}
     for name in arguments.models:
-        for dtype in ("float32", None):
+        for dtype in ("float32", None) if name in arguments.exact else (None,):
             backend, total, meter = model_row(name, dtype, texts)
             print(
                 f"| `{name}` | {backend} | {words / total:,.0f} | {baseline / total:.1f} | "
@@ -103,8 +105,11 @@ def main() -> None:
                 end=" |\n",
                 flush=True,
             )
+        totals[name] = total
         if baseline / total < TARGETS.get(name, 0):
             missed.append(f"{name} is under {TARGETS[name]} times the baseline")
+    if totals.get("accurate", 0) > SLOWEST_AGAINST_BASE * totals.get("base", float("inf")):
+        missed.append(f"accurate is over {SLOWEST_AGAINST_BASE} times slower than base")
     for name in arguments.models:
         waited = first_result(name, texts[0])
         print(f"\n{name}: {waited:.1f} s from command to result, {len(texts[0].split())} words")

@@ -59,10 +59,12 @@ class Tagging:
         return 1 - float(self.mean_probabilities[first:last, OUTSIDE].mean())
 
     def peak(self, span: Span) -> float:
-        """That probability for the span's likeliest word; for a labelled span, of its technique."""
+        """That probability for the span's likeliest word, of its technique if decoded by that."""
         words = slice(*self.article.encoded.words_of(span))
         chances = 1 - self.mean_probabilities[words, OUTSIDE]
-        return float((chances * self.covering[span.label][words] if span.label else chances).max())
+        if self.covering:
+            chances *= self.covering[str(span.label)][words]
+        return float(chances.max())
 
     def technique_peaks(self, span: Span) -> np.ndarray:
         """The span's peak with each technique as its label."""

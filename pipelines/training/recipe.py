@@ -106,7 +106,7 @@ class Recipe:
                 si.decoding != "techniques" or bool(single.members and single.word_techniques)
             ),
             "si.ensemble must be union or mean": si.ensemble in ("union", "mean"),
-            "si.decoding must be marginals or techniques for a mean ensemble or a single-pass member": (
+            "si.decoding must be marginals or techniques for a mean or a single-pass member": (
                 si.decoding != "viterbi" or (si.ensemble == "union" and not single.members)
             ),
             "single_pass.empty_window_share must be from 0 to 1": (

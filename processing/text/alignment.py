@@ -43,8 +43,9 @@ def likely_tags(probabilities: np.ndarray, threshold: float) -> list[int]:
 def technique_runs(
     encoded: EncodedText, chances: np.ndarray, threshold: float, labels: Sequence[str]
 ) -> list[Span]:
-    """From [words, techniques]: each technique's runs of words over the threshold, in any nest."""
-    steps = np.diff(np.pad(chances.T > threshold, [(0, 0), (1, 1)]).astype(np.int8))
+    """From [words, techniques]: each technique's runs of words that pass the threshold."""
+    covered = (chances > threshold).T.astype(np.int8)
+    steps = np.diff(covered, prepend=0, append=0)
     (columns, firsts), (_, ends) = np.nonzero(steps > 0), np.nonzero(steps < 0)
     names = [labels[column] for column in columns.tolist()]
     return list(map(Span, encoded.starts[firsts].tolist(), encoded.ends[ends - 1].tolist(), names))

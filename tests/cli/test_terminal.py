@@ -23,6 +23,10 @@ def test_nested_and_touching_spans():
     assert body("abcde", *spans) == "[[ab]{Inner 0.50}cd]{Outer 0.50}[e]{Next 0.50}"
 
 
+def test_spans_that_cross_can_be_told_from_nested_ones():
+    assert body("abc", span(0, 2), span(1, 3, "B")) == "[1:a[b]{1: A 0.50}c]{B 0.50}"
+
+
 def test_a_span_with_two_techniques_is_marked_once():
     assert body("ab", span(0, 2), span(0, 2, "B")) == "[ab]{A 0.50; B 0.50}"
 
@@ -32,7 +36,7 @@ def test_a_span_with_two_techniques_is_marked_once():
 def test_marks_and_colour_leave_the_text_whole(bounds):
     text, spans = "a💩 b\nc é!", [span(start, start + length) for start, length in bounds]
     plain = body(text, *spans)
-    assert re.sub(r"\[|\]\{.*?\}", "", plain) == text
+    assert re.sub(r"\[(\d:)?|\]\{.*?\}", "", plain) == text
     assert re.sub(r"\x1b\[[\d;]+m", "", body(text, *spans, colour=True)) == plain
 
 

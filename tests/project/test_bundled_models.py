@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from propaganda_detection import bundled, evaluate, pipeline, read_corpus
+from propaganda_detection.modeling.detector import read_detector_config
+from propaganda_detection.pipelines.sharing.bundled import BUNDLED_NAMES
 from propaganda_detection.pipelines.sharing.cards import detector_card
 from propaganda_detection.pipelines.training.recipe import Recipe, flatten, load_recipe
 from propaganda_detection.processing.glossary import GLOSSARY
@@ -56,21 +58,31 @@ def test_the_command_shows_the_pipelines_spans(name, detect, propaganda):
     assert words(json.loads(out)) == words(detect(SAMPLE.read_text(encoding="utf-8")))
 
 
-def test_it_is_small_and_comes_from_the_committed_recipe(name, detect):
-    files = [path for path in Path(bundled(name)).rglob("*") if path.is_file()]
+def test_accurate_finds_the_insult_and_nothing_in_plain_text():
+    """Its encoder is large, so this is its only run, and without an export to int8."""
+    detect = pipeline("propaganda-detection", model=bundled("accurate"), dtype="float32")
+    spans = detect(PLAIN + INSULT)
+    assert min(span["start"] for span in spans) >= len(PLAIN)
+    assert any("coward" in word and "Name_Calling" in label for word, label in words(spans))
+
+
+@pytest.mark.parametrize("model", BUNDLED_NAMES)
+def test_it_is_small_and_comes_from_the_committed_recipe(model):
+    files = [path for path in Path(bundled(model)).rglob("*") if path.is_file()]
     assert sum(path.stat().st_size for path in files) <= 30e6
     assert not {"run.json", "README.md"} & {path.name for path in files}
-    config = detect.model.config
+    config = read_detector_config(Path(bundled(model)), model)
     # A model does not record the settings that came after it, which it had at their defaults.
     recorded = flatten(asdict(Recipe())) | config.training["recipe"]
-    assert recorded == flatten(asdict(load_recipe(name)))
+    assert recorded == flatten(asdict(load_recipe(model)))
     assert set(config.labels) == set(GLOSSARY)
 
 
-def test_its_card_is_the_generated_one(name, detect):
-    card = (ROOT / f"model_cards/{name}.md").read_text(encoding="utf-8")
-    assert card == detector_card(detect.model.config, bundled=name)
-    assert "Da San Martino" in card
+@pytest.mark.parametrize("model", BUNDLED_NAMES)
+def test_its_card_is_the_generated_one(model):
+    card = (ROOT / f"model_cards/{model}.md").read_text(encoding="utf-8")
+    assert card == detector_card(read_detector_config(Path(bundled(model)), model), bundled=model)
+    assert all(part in card for part in ("Da San Martino", "(PTC dev)", "Leaning: left"))
 
 
 def test_it_scores_near_its_card_on_a_slice_of_real_articles(detect, real_data):

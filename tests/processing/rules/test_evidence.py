@@ -20,6 +20,11 @@ def test_a_key_has_no_case_punctuation_stop_word_or_ending(phrase):
     assert match_key(phrase) == ("ruin", "café")
 
 
+def test_spans_that_overlap_do_not_repeat_each_other():
+    spans = [Span(0, 8), Span(4, 8), Span(13, 17)]
+    assert SpanEvidence("the liar, oh liar", spans).matching_spans.tolist() == [1, 1, 2]
+
+
 def test_a_key_keeps_its_order_and_words_with_a_tone():
     assert match_key("cry fire") == ("cri", "fire")
 

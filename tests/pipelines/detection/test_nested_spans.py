@@ -1,0 +1,63 @@
+"""Decoding by technique, which lets spans nest."""
+
+import numpy as np
+import pytest
+
+from propaganda_detection import Document, InputError, Span, evaluate, pipeline, train
+from propaganda_detection.pipelines.detection.classification import Choice, _without_overlaps
+from propaganda_detection.processing.text.alignment import technique_runs
+from tests import tiny
+
+SETTINGS = tiny.SINGLE_PASS | {"si.decoding": "techniques", "single_pass.word_techniques": True}
+WARNING = "Beware, the greedy crooks will burn the town"
+
+
+def with_a_nested_span(article):
+    start = len(article.text) + 1
+    nested = Span(start, start + len(WARNING), "Scare"), Span(start + 12, start + 25, "Insult")
+    return Document(article.id, f"{article.text} {WARNING}.", (*article.spans, *nested))
+
+
+@pytest.fixture(scope="module")
+def detect(tiny_recipe, tmp_path_factory):
+    articles, folder = list(map(with_a_nested_span, tiny.documents())), tmp_path_factory.mktemp("m")
+    train(articles, folder, recipe=tiny_recipe, settings=SETTINGS | {"max_steps": 200})
+    return pipeline("propaganda-detection", model=str(folder))
+
+
+def test_a_span_inside_another_is_returned_after_it(detect):
+    empty, spans, plain = detect(["", f"We heard total ruin. {WARNING}.", "The council met."])
+    assert [(span["word"], span["entity_group"]) for span in spans] == [
+        ("total ruin", "Scare"),
+        (WARNING, "Scare"),
+        ("greedy crooks", "Insult"),
+    ]
+    assert empty == plain == []
+
+
+def test_it_is_scored_ablated_and_saved_like_any_model(detect, tmp_path):
+    articles = list(map(with_a_nested_span, tiny.documents(5, seed=9)))
+    scores = evaluate(detect, articles, ablation=True)
+    assert min(scores["flc"]["f1"], scores["ablation"]["si"][-1]["f1"]) > 0.9
+    detect.save_pretrained(tmp_path)
+    assert "do not nest" not in (tmp_path / "README.md").read_text()
+    text = articles[0].text
+    assert pipeline("propaganda-detection", model=str(tmp_path))(text) == detect(text)
+
+
+def test_each_technique_has_its_own_runs(detect):
+    chances = np.array([[0.9, 0.0], [0.9, 0.6], [0.1, 0.6], [0.7, 0.0]])
+    runs = technique_runs(detect.encoder.encode("aa bb cc dd"), chances, 0.5, ["A", "B"])
+    assert runs == [Span(0, 5, "A"), Span(9, 11, "A"), Span(3, 8, "B")]
+
+
+def test_of_overlapping_spans_with_one_technique_the_likeliest_stays():
+    rows = [(0, 9, 0, 0.4), (1, 3, 0, 0.6), (2, 8, 1, 0.1), (2, 5, 0, 0.5), (3, 4, 0, 0.2)]
+    choices = [Choice(Span(start, end), score, 0, column) for start, end, column, score in rows]
+    assert _without_overlaps(choices) == [choices[1], choices[2], choices[4]]
+
+
+def test_it_needs_a_member_that_knows_its_words_techniques(tiny_recipe, tmp_path):
+    settings = SETTINGS | {"single_pass.word_techniques": False}
+    with pytest.raises(InputError, match="needs a single-pass member with word_techniques"):
+        train(tiny.documents(), tmp_path, recipe=tiny_recipe, settings=settings)
