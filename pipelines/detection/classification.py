@@ -1,6 +1,7 @@
 """Technique classification: the classifiers' posteriors, the rules, the stacker, then top-n."""
 
-from collections import Counter
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -119,17 +120,16 @@ def _pooled_logits(
 
 
 def _without_overlaps(choices: Sequence[Choice]) -> list[Choice]:
-    """Of overlapping spans that got the same technique, the likeliest. They come by start."""
-    latest: dict[int, Choice] = {}
-    kept: dict[Choice, None] = {}
-    for choice in choices:
-        rival = latest.get(choice.column)
-        if rival and choice.span.start < rival.span.end:
-            if choice.score <= rival.score:
-                continue
-            del kept[rival]
-        latest[choice.column], kept[choice] = choice, None
-    return list(kept)
+    """Of overlapping spans that got the same technique, the likeliest, in the same order."""
+    taken: dict[int, list[Span]] = defaultdict(list)
+    kept = set()
+    for index in sorted(range(len(choices)), key=lambda index: -choices[index].score):
+        span, others = choices[index].span, taken[choices[index].column]
+        place = bisect_right(others, span.start, key=lambda other: other.end)
+        if place == len(others) or span.end <= others[place].start:
+            others.insert(place, span)
+            kept.add(index)
+    return [choice for index, choice in enumerate(choices) if index in kept]
 
 
 class Judge:
@@ -178,17 +178,17 @@ class Judge:
         ranking = (-scores).argsort(axis=1, kind="stable").tolist()
         taken: Counter[int] = Counter()
         choices = []
-        for span in opinions.request.spans:
+        tagging = opinions.request.tagging
+        for span in rows if tagging else opinions.request.spans:
             row = rows[Span(span.start, span.end)]
             columns = [ranking[row][taken[row] % len(self.rules.labels)]]
             taken[row] += 1
-            if opinions.request.tagging:
+            if tagging:
                 columns += [c for c in ranking[row][1:] if scores[row, c] > self.further_threshold]
             choices += [
                 Choice(Span(span.start, span.end, self.rules.labels[c]), scores[row, c], row, c)
                 for c in columns
             ]
-        tagging = opinions.request.tagging
         return _without_overlaps(choices) if tagging and tagging.covering else choices
 
     def spans(

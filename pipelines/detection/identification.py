@@ -20,7 +20,7 @@ from propaganda_detection.processing.text.alignment import (
     TAGS,
     likely_tags,
     tags_to_spans,
-    technique_runs,
+    technique_spans,
 )
 from propaganda_detection.processing.text.boundaries import tidy_spans
 from propaganda_detection.processing.text.encoding import EncodedText
@@ -174,9 +174,8 @@ def _covering(model: PropagandaDetector, article: Article) -> dict[str, np.ndarr
 
 
 def _by_technique(tagging: Tagging, names: Sequence[str], threshold: float) -> list[Span]:
-    outside = np.mean([tagging.probabilities[name][:, OUTSIDE] for name in names], axis=0)
-    chances = (1 - outside[:, None]) * np.stack(list(tagging.covering.values()), axis=1)
-    return technique_runs(tagging.article.encoded, chances, threshold, list(tagging.covering))
+    mean = np.mean([tagging.probabilities[name] for name in names], axis=0)
+    return technique_spans(tagging.article.encoded, mean, tagging.covering, threshold)
 
 
 def _probabilities(

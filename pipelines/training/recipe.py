@@ -157,7 +157,9 @@ def load_recipe(source: str | Path, overrides: Mapping[str, Any] | None = None) 
         raise InputError(f"the recipe {source} is not TOML in UTF-8: {error}") from None
     table = dataclasses.asdict(build_recipe(table))
     # General keys first, so that a stage's or a member's own override wins whatever the order.
-    overrides = overrides or {}
+    overrides = dict(overrides or {})
+    if str(source) in shipped and (overrides.get("encoder") or overrides.get("start_from")):
+        overrides.setdefault("layers", 0)  # A shipped recipe's count suits only its own encoder.
     for key in sorted(overrides, key=lambda key: (key.startswith("members"), key.count("."))):
         _override(table, key, overrides[key])
         if key.startswith("members"):

@@ -164,6 +164,8 @@ def _origin(
         for index, name in enumerate(names or ())
         if earlier
     }
+    if unused := set(config.member_names) - {source.name for source in sources.values()}:
+        _log.info("This recipe has no place for %s of %s", sorted(unused), recipe.start_from)
     check_lengths(recipe, encoder_architecture(str(sources[new.member_names[0]])))
     return detector_tokenizer(folder, config), sources, config.training or {}
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
@@ -15,6 +16,7 @@ from propaganda_detection.pipelines.training.recipe import Recipe, build_recipe,
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.spans import Document
 
+_log = logging.getLogger(__name__)
 _RUN_FILE = "run.json"
 # Where the shipped recipe "fast" changed with format version 3: the old value and the new.
 _CHANGES_TO_FAST = {
@@ -36,8 +38,10 @@ def recipe_as_begun(folder: Path, recipe: Recipe) -> Recipe:
     version, stored, _ = _read_run(folder)
     before, now = flatten(asdict(stored)), flatten(asdict(recipe))
     changes = {key: (before.get(key), now.get(key)) for key in _differences(before, now)}
-    is_older_fast = version < 3 and all(_CHANGES_TO_FAST.get(k) == v for k, v in changes.items())
-    return stored if is_older_fast else recipe
+    if version < 3 and "si.decoding" in changes and changes.items() <= _CHANGES_TO_FAST.items():
+        _log.info("%s began with an earlier recipe fast, and goes on with that", folder)
+        return stored
+    return recipe
 
 
 def check_folder(folder: Path, recipe: Recipe, digest: str) -> None:

@@ -36,19 +36,29 @@ def tags_to_spans(encoded: EncodedText, tags: Sequence[int]) -> list[Span]:
 
 def likely_tags(probabilities: np.ndarray, threshold: float) -> list[int]:
     """From [words, tags]: a word is in a span if its chance of not being O passes the threshold."""
-    within = np.where(probabilities[:, BEGIN] > probabilities[:, INSIDE], BEGIN, INSIDE)
+    within = _opens_or_goes_on(probabilities)
     return list(np.where(1 - probabilities[:, OUTSIDE] > threshold, within, OUTSIDE).tolist())
 
 
-def technique_runs(
-    encoded: EncodedText, chances: np.ndarray, threshold: float, labels: Sequence[str]
+def technique_spans(
+    encoded: EncodedText,
+    probabilities: np.ndarray,
+    covering: Mapping[str, np.ndarray],
+    threshold: float,
 ) -> list[Span]:
-    """From [words, techniques]: each technique's runs of words that pass the threshold."""
-    covered = (chances > threshold).T.astype(np.int8)
-    steps = np.diff(covered, prepend=0, append=0)
-    (columns, firsts), (_, ends) = np.nonzero(steps > 0), np.nonzero(steps < 0)
-    names = [labels[column] for column in columns.tolist()]
-    return list(map(Span, encoded.starts[firsts].tolist(), encoded.ends[ends - 1].tolist(), names))
+    """As `likely_tags` for each technique, with each word's chance of being covered by that one."""
+    within, chances = _opens_or_goes_on(probabilities), 1 - probabilities[:, OUTSIDE]
+    return [
+        Span(span.start, span.end, label)
+        for label, covered in covering.items()
+        for span in tags_to_spans(
+            encoded, np.where(chances * covered > threshold, within, OUTSIDE).tolist()
+        )
+    ]
+
+
+def _opens_or_goes_on(probabilities: np.ndarray) -> np.ndarray:
+    return np.where(probabilities[:, BEGIN] > probabilities[:, INSIDE], BEGIN, INSIDE)
 
 
 def tag_windows(batch: Batch, *, encoder: TextEncoder) -> dict[str, list[Any]]:

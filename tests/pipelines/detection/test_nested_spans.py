@@ -5,7 +5,7 @@ import pytest
 
 from propaganda_detection import Document, InputError, Span, evaluate, pipeline, train
 from propaganda_detection.pipelines.detection.classification import Choice, _without_overlaps
-from propaganda_detection.processing.text.alignment import technique_runs
+from propaganda_detection.processing.text.alignment import technique_spans
 from tests import tiny
 
 SETTINGS = tiny.SINGLE_PASS | {"si.decoding": "techniques", "single_pass.word_techniques": True}
@@ -45,14 +45,15 @@ def test_it_is_scored_ablated_and_saved_like_any_model(detect, tmp_path):
     assert pipeline("propaganda-detection", model=str(tmp_path))(text) == detect(text)
 
 
-def test_each_technique_has_its_own_runs(detect):
-    chances = np.array([[0.9, 0.0], [0.9, 0.6], [0.1, 0.6], [0.7, 0.0]])
-    runs = technique_runs(detect.encoder.encode("aa bb cc dd"), chances, 0.5, ["A", "B"])
-    assert runs == [Span(0, 5, "A"), Span(9, 11, "A"), Span(3, 8, "B")]
+def test_each_technique_has_its_own_spans_and_a_likely_beginning_parts_them(detect):
+    tags = np.array([[0, 1, 0], [0, 0, 1], [0, 0, 1], [0, 0, 1], [0, 1, 0], [1, 0, 0]])
+    covering = {"A": np.array([1, 1, 0, 1, 1, 1]), "B": np.array([0, 1, 1, 0, 0, 0])}
+    spans = technique_spans(detect.encoder.encode("aa bb cc dd ee ff"), tags, covering, 0.5)
+    assert spans == [Span(0, 5, "A"), Span(9, 11, "A"), Span(12, 14, "A"), Span(3, 8, "B")]
 
 
 def test_of_overlapping_spans_with_one_technique_the_likeliest_stays():
-    rows = [(0, 9, 0, 0.4), (1, 3, 0, 0.6), (2, 8, 1, 0.1), (2, 5, 0, 0.5), (3, 4, 0, 0.2)]
+    rows = [(0, 9, 0, 0.4), (1, 3, 0, 0.3), (2, 8, 1, 0.1), (3, 5, 0, 0.5), (3, 4, 0, 0.6)]
     choices = [Choice(Span(start, end), score, 0, column) for start, end, column, score in rows]
     assert _without_overlaps(choices) == [choices[1], choices[2], choices[4]]
 

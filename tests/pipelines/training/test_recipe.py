@@ -39,6 +39,11 @@ def test_a_members_own_settings_beat_the_file_and_yield_to_a_general_override():
     assert load_recipe("accurate", {"encoder": "own"}).for_member("single-1").encoder == "own"
 
 
+def test_fast_drops_layers_of_its_own_encoder_only():
+    overrides = [{}, {"encoder": "own"}, {"start_from": "base"}, {"encoder": "own", "layers": 3}]
+    assert [load_recipe("fast", own).layers for own in overrides] == [5, 0, 0, 3]
+
+
 def test_overrides_reach_every_training_argument():
     names = {field.name for field in dataclasses.fields(TrainingArguments) if field.init}
     own = {"output_dir", "resume_from_checkpoint", "push_to_hub", "hub_token", "seed"}
