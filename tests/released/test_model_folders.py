@@ -2,11 +2,14 @@
 
 import json
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
 
 from propaganda_detection import pipeline, train
+from propaganda_detection.pipelines.training.recipe import load_recipe
+from propaganda_detection.pipelines.training.run_folder import recipe_as_begun
 from tests import tiny
 
 FOLDER = Path(__file__).with_name("version-1")
@@ -51,3 +54,12 @@ def test_an_unfinished_training_run_of_version_2_is_finished(tiny_encoder, tmp_p
     train(tiny.documents(), "run", recipe="recipe.toml", settings=settings)
     detect = pipeline("propaganda-detection", model="run")
     assert [span["word"] for span in detect("We heard total ruin.")] == ["total ruin"]
+
+
+def test_a_run_of_the_earlier_recipe_fast_goes_on_with_that_recipe(tmp_path):
+    old, new = FOLDER.with_name("fast-2.toml"), load_recipe("fast")
+    run = {"format_version": 2, "recipe": tomllib.loads(old.read_text()), "data": ""}
+    (tmp_path / "run.json").write_text(json.dumps(run))
+    assert recipe_as_begun(tmp_path, new) == load_recipe(old) != new
+    for other in (load_recipe("fast", {"seed": 1}), load_recipe(old, {"layers": 5})):
+        assert recipe_as_begun(tmp_path, other) == other
