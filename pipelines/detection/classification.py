@@ -1,7 +1,6 @@
 """Technique classification: the classifiers' posteriors, the rules, the stacker, then top-n."""
 
-from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -119,19 +118,6 @@ def _pooled_logits(
     return member.classify(mean, opening, closing, lengths).cpu().numpy()
 
 
-def _without_overlaps(choices: Sequence[Choice]) -> list[Choice]:
-    """Of overlapping spans that got the same technique, the likeliest, in the same order."""
-    taken: dict[int, list[Span]] = defaultdict(list)
-    kept = set()
-    for index in sorted(range(len(choices)), key=lambda index: -choices[index].score):
-        span, others = choices[index].span, taken[choices[index].column]
-        place = bisect_right(others, span.start, key=lambda other: other.end)
-        if place == len(others) or span.end <= others[place].start:
-            others.insert(place, span)
-            kept.add(index)
-    return [choice for index, choice in enumerate(choices) if index in kept]
-
-
 class Judge:
     """Turns opinions into techniques, with a model's current tables, constants and stacker."""
 
@@ -172,24 +158,27 @@ class Judge:
     def choose(self, opinions: Opinions, scores: Scores) -> list[Choice]:
         """A span given n times gets its n best techniques, in order.
 
-        A found span gets its best one, and any other that passes the fitted threshold.
+        A found span gets its best one, and any other that passes the fitted threshold. One that
+        was found for a technique keeps that.
         """
         rows = {span: row for row, span in enumerate(opinions.evidence.spans)}
         ranking = (-scores).argsort(axis=1, kind="stable").tolist()
         taken: Counter[int] = Counter()
         choices = []
         tagging = opinions.request.tagging
-        for span in rows if tagging else opinions.request.spans:
+        for span in opinions.request.spans:
             row = rows[Span(span.start, span.end)]
             columns = [ranking[row][taken[row] % len(self.rules.labels)]]
             taken[row] += 1
-            if tagging:
+            if tagging and tagging.covering:
+                columns = [self.rules.labels.index(str(span.label))]
+            elif tagging:
                 columns += [c for c in ranking[row][1:] if scores[row, c] > self.further_threshold]
             choices += [
                 Choice(Span(span.start, span.end, self.rules.labels[c]), scores[row, c], row, c)
                 for c in columns
             ]
-        return _without_overlaps(choices) if tagging and tagging.covering else choices
+        return choices
 
     def spans(
         self, opinions: Opinions, enabled: Collection[str] = RULES, *, stacked: bool = True

@@ -7,7 +7,7 @@ import numpy as np
 
 from propaganda_detection.modeling.detector import PropagandaDetector
 from propaganda_detection.pipelines.detection.classification import Judge, Opinions
-from propaganda_detection.pipelines.detection.identification import decode_spans
+from propaganda_detection.pipelines.detection.identification import decode_spans, find_spans
 from propaganda_detection.pipelines.evaluation.analysis import Analysis
 from propaganda_detection.processing.scoring.bootstrap import interval, resampled_f1
 from propaganda_detection.processing.scoring.measures import score
@@ -44,8 +44,7 @@ def _si_steps(model: PropagandaDetector, analyses: Sequence[Analysis]) -> Iterat
         yield name, decode_spans(model, taggings, [name])
     ensemble = "mean" if model.config.decoding == "techniques" else model.config.ensemble
     yield ensemble, decode_spans(model, taggings, model.taggers)
-    judge = Judge(model)
-    yield "+ post-processing", [judge.spans(analysis.found) for analysis in analyses]
+    yield "+ post-processing", find_spans(model, taggings)
 
 
 def _tc_steps(model: PropagandaDetector, analyses: Sequence[Analysis]) -> Iterator[Step]:

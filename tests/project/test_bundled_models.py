@@ -52,6 +52,7 @@ def test_layout_and_batch_change_no_span(detect):
     assert [words(result) for result in detect([text, PLAIN, wrapped])[::2]] == [expected] * 2
 
 
+@pytest.mark.parametrize("name", ["fast"], indirect=True)
 def test_the_command_shows_the_pipelines_spans(name, detect, propaganda):
     status, out, _ = propaganda("detect", SAMPLE, "--json", "--model", name)
     assert status == 0

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from propaganda_detection import Document, InputError, Span, evaluate, pipeline, train
-from propaganda_detection.pipelines.detection.classification import Choice, _without_overlaps
 from propaganda_detection.processing.text.alignment import technique_spans
 from tests import tiny
 
@@ -50,12 +49,6 @@ def test_each_technique_has_its_own_spans_and_a_likely_beginning_parts_them(dete
     covering = {"A": np.array([1, 1, 0, 1, 1, 1]), "B": np.array([0, 1, 1, 0, 0, 0])}
     spans = technique_spans(detect.encoder.encode("aa bb cc dd ee ff"), tags, covering, 0.5)
     assert spans == [Span(0, 5, "A"), Span(9, 11, "A"), Span(12, 14, "A"), Span(3, 8, "B")]
-
-
-def test_of_overlapping_spans_with_one_technique_the_likeliest_stays():
-    rows = [(0, 9, 0, 0.4), (1, 3, 0, 0.3), (2, 8, 1, 0.1), (3, 5, 0, 0.5), (3, 4, 0, 0.6)]
-    choices = [Choice(Span(start, end), score, 0, column) for start, end, column, score in rows]
-    assert _without_overlaps(choices) == [choices[1], choices[2], choices[4]]
 
 
 def test_it_needs_a_member_that_knows_its_words_techniques(tiny_recipe, tmp_path):
