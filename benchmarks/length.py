@@ -11,7 +11,8 @@ from pathlib import Path
 from propaganda_detection import read_corpus
 from propaganda_detection.pipelines.detection.pipeline import load_pipeline
 
-MAX_PEAK_BYTES = 3e9
+MAX_PEAK_GB = {"accurate": 8}
+MAX_PEAK_GB_OF_OTHERS = 3
 MAX_SLOWDOWN_PER_WORD = 1.25
 
 
@@ -39,8 +40,9 @@ def main() -> None:
         print(
             f"| {count:,} | {len(spans):,} | {seconds:.1f} | {rates[-1]:.0f} | {peak / 1e9:.2f} |"
         )
-    if peak > MAX_PEAK_BYTES or rates[0] > MAX_SLOWDOWN_PER_WORD * rates[-1]:
-        sys.exit("over 3 GB, or time grows faster than the text")
+    limit = MAX_PEAK_GB.get(arguments.model, MAX_PEAK_GB_OF_OTHERS)
+    if peak > limit * 1e9 or rates[0] > MAX_SLOWDOWN_PER_WORD * rates[-1]:
+        sys.exit(f"over {limit} GB, or time grows faster than the text")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ that of one large fp32 matrix product.
 """
 
 import argparse
+import gc
 import gzip
 import json
 import subprocess
@@ -30,6 +31,7 @@ MATRIX_SIDE = 2048
 
 
 def seconds(function: Callable[[], Any]) -> float:
+    gc.collect()  # Or what loading left behind is collected during the timing.
     start = time.perf_counter()
     function()
     return time.perf_counter() - start

@@ -191,6 +191,8 @@ class Judge:
         self, opinions: Opinions, enabled: Collection[str], *, stacked: bool
     ) -> dict[Span, str | None]:
         """For each result, the rule that first brought it about; None if it needed no rule."""
+        if (tagging := opinions.request.tagging) and tagging.covering:
+            return dict.fromkeys(opinions.request.spans)
         causes: dict[Span, str | None] = {}
         order = [rule for rule in RULES if rule in enabled]
         for count, rule in enumerate([None, *order]):
