@@ -1,6 +1,6 @@
 """The two values that travel through the whole system."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 
@@ -31,6 +31,15 @@ def merge_overlapping(spans: Iterable[Span]) -> list[Span]:
         else:
             merged.append(Span(span.start, span.end))
     return merged
+
+
+def merge_within_labels(spans: Sequence[Span]) -> list[Span]:
+    """As `merge_overlapping`, but only spans of one technique are joined, and they keep it."""
+    return [
+        Span(merged.start, merged.end, label)
+        for label in dict.fromkeys(span.label for span in spans)
+        for merged in merge_overlapping(span for span in spans if span.label == label)
+    ]
 
 
 def labels_of(documents: Iterable[Document]) -> list[str]:

@@ -14,7 +14,7 @@ from propaganda_detection.modeling.member import Member, pad
 from propaganda_detection.modeling.single_pass import RobertaSinglePassModel
 from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
 from propaganda_detection.pipelines.detection.batching import Runner, softmax
-from propaganda_detection.processing.spans import Span, merge_overlapping
+from propaganda_detection.processing.spans import Span, merge_overlapping, merge_within_labels
 from propaganda_detection.processing.text.alignment import (
     OUTSIDE,
     TAGS,
@@ -24,6 +24,7 @@ from propaganda_detection.processing.text.alignment import (
 )
 from propaganda_detection.processing.text.boundaries import tidy_spans
 from propaganda_detection.processing.text.encoding import EncodedText
+from propaganda_detection.processing.text.passages import missed_passages
 
 _WINDOWS_AT_ONCE = 512
 _NO_WORDS = np.zeros((0, len(TAGS)))
@@ -122,15 +123,16 @@ def tag_articles(
 
 
 def decode_spans(
-    model: PropagandaDetector, taggings: Sequence[Tagging], names: Iterable[str]
+    model: PropagandaDetector, taggings: Sequence[Tagging], names: Iterable[str], floor: float = 0
 ) -> list[list[Span]]:
     """The named taggers' joined spans, per article, before post-processing.
 
     Spans that are decoded by technique may overlap, and each has the label that it was found for.
+    To save time, a technique is skipped where it never reaches `floor`.
     """
     config, names = model.config, list(names)
     if config.decoding == "techniques":
-        return [_by_technique(tagging, names, config.word_threshold) for tagging in taggings]
+        return [_by_technique(t, names, config.word_threshold, floor) for t in taggings]
     if config.decoding == "viterbi":
         by_tagger = [_viterbi_tags(model, name, taggings) for name in names]
     else:
@@ -150,15 +152,21 @@ def decode_spans(
 
 def find_spans(model: PropagandaDetector, taggings: Sequence[Tagging]) -> list[list[Span]]:
     """The finished spans of each article: tidied, and without the weakest."""
-    joined = decode_spans(model, taggings, model.taggers)
     floor = model.config.span_threshold
+    joined = decode_spans(model, taggings, model.taggers, floor)
     return [
-        sorted(
-            (s for s in tidy_spans(tagging.article.text, spans) if tagging.peak(s) >= floor),
-            key=lambda span: (span.start, -span.end),
-        )
+        sorted(_finish(tagging, spans, floor), key=lambda span: (span.start, -span.end))
         for tagging, spans in zip(taggings, joined, strict=True)
     ]
+
+
+def _finish(tagging: Tagging, spans: Sequence[Span], floor: float) -> list[Span]:
+    text, encoded = tagging.article.text, tagging.article.encoded
+    kept = [span for span in tidy_spans(text, spans) if tagging.peak(span) >= floor]
+    if not tagging.covering:
+        return kept
+    passages = missed_passages(encoded, tagging.mean_probabilities, tagging.covering, kept)
+    return merge_within_labels([*kept, *tidy_spans(text, passages)])
 
 
 @torch.inference_mode()
@@ -173,9 +181,13 @@ def _covering(model: PropagandaDetector, article: Article) -> dict[str, np.ndarr
     return dict(zip(labels, chances.cpu().numpy().T, strict=True))
 
 
-def _by_technique(tagging: Tagging, names: Sequence[str], threshold: float) -> list[Span]:
+def _by_technique(
+    tagging: Tagging, names: Sequence[str], threshold: float, floor: float
+) -> list[Span]:
     mean = np.mean([tagging.probabilities[name] for name in names], axis=0)
-    return technique_spans(tagging.article.encoded, mean, tagging.covering, threshold)
+    chances = 1 - mean[:, OUTSIDE]
+    covering = {k: v for k, v in tagging.covering.items() if (v * chances).max(initial=0) >= floor}
+    return technique_spans(tagging.article.encoded, mean, covering, threshold)
 
 
 def _probabilities(

@@ -2,7 +2,13 @@ import dataclasses
 
 import pytest
 
-from propaganda_detection.processing.spans import Document, Span, labels_of, merge_overlapping
+from propaganda_detection.processing.spans import (
+    Document,
+    Span,
+    labels_of,
+    merge_overlapping,
+    merge_within_labels,
+)
 
 
 @pytest.mark.parametrize(
@@ -35,3 +41,8 @@ def test_a_corpus_has_its_distinct_labels_in_order():
 def test_values_are_immutable(value, field):
     with pytest.raises(dataclasses.FrozenInstanceError):
         setattr(value, field, None)
+
+
+def test_spans_of_one_technique_merge_and_others_stay():
+    spans = [Span(0, 5, "A"), Span(2, 4, "B"), Span(3, 9, "A"), Span(9, 12, "A")]
+    assert merge_within_labels(spans) == [Span(0, 9, "A"), Span(9, 12, "A"), Span(2, 4, "B")]
