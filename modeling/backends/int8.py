@@ -13,12 +13,12 @@ from filelock import FileLock
 from huggingface_hub import cached_assets_path
 from torch import Tensor, nn
 
-from propaganda_detection.modeling.backends.int8_graph import INPUT, export_layers, weight_levels
+from propaganda_detection.modeling.backends.int8_graph import INPUT, export_layers, has_vnni
 from propaganda_detection.modeling.backends.pytorch import Backend
 from propaganda_detection.modeling.member import Member
 
 # Raise it with any change to the graph, so that cached exports are not reused.
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 2
 _VALUES_DIGESTED_PER_TENSOR = 4096
 
 
@@ -100,7 +100,7 @@ def _path(folder: Path, key: str, graph: bytes) -> Path:
 
 def _digest(member: Member, layers: Sequence[nn.Module]) -> str:
     """Tells one set of layers from another. A sample will do, since training moves all values."""
-    settings = _GRAPH_VERSION, weight_levels(), member.config.num_attention_heads
+    settings = _GRAPH_VERSION, has_vnni(), member.config.num_attention_heads
     digest = hashlib.sha256(repr(settings).encode())
     for layer in layers:
         for tensor in layer.parameters():

@@ -22,10 +22,20 @@ _FREQUENT_TOKENS = 5000
 _CONTRIB = "com.microsoft"
 
 
-def weight_levels() -> int:
-    """The largest quantized weight. Without VNNI, x86 saturates on sums of eight-bit products."""
+def has_vnni() -> bool:
+    """Whether the processor sums eight-bit products without saturating."""
     processor = torch.cpu.get_capabilities()
-    return 127 if processor.get("avx512_vnni") or processor.get("avx_vnni") else 63
+    return bool(processor.get("avx512_vnni") or processor.get("avx_vnni"))
+
+
+def quantize(weight: Tensor) -> tuple[Tensor, Tensor]:
+    """The [inputs, outputs] levels of a linear layer's weights, and each output's step."""
+    peaks = weight.abs().amax(dim=1)
+    if not has_vnni():
+        # x86 then adds neighbouring products in 16 bits, so two levels may sum to at most 128.
+        peaks = peaks.maximum((weight[:, 1:] + weight[:, :-1]).abs().amax(dim=1))
+    steps = peaks.clamp(min=1e-12) / 127
+    return (weight.T / steps).round().to(torch.int8), steps
 
 
 @torch.no_grad()
@@ -96,8 +106,7 @@ class _Graph:
         return self._node("Add", self._node("Mul", product, scales), self._constant(linear.bias))
 
     def _product(self, inputs: str, weight: Tensor, bias: Tensor | None = None) -> str:
-        steps = weight.abs().amax(dim=1).clamp(min=1e-12) / weight_levels()
-        levels = (weight.T / steps).round().to(torch.int8)
+        levels, steps = quantize(weight)
         offsets = [] if bias is None else ["", self._constant(bias)]
         operands = [inputs, self._constant(levels), self._constant(steps), *offsets]
         return self._node("DynamicQuantizeMatMul", *operands, domain=_CONTRIB)

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from propaganda_detection import pipeline
-from propaganda_detection.modeling.backends import choice, int8
+from propaganda_detection.modeling.backends import choice, int8, int8_graph
 from tests import tiny
 
 TEXTS = [article.text for article in tiny.documents(6, seed=3)]
@@ -97,6 +97,16 @@ def test_processors_with_and_without_vnni_share_no_export(load, tmp_path, monkey
         monkeypatch.setattr(torch.cpu, "get_capabilities", {"avx_vnni": has_vnni}.copy)
         load()(TEXTS)
     assert len(list(tmp_path.glob("*.onnx"))) == 8
+
+
+def test_without_vnni_weights_use_the_range_that_cannot_saturate(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
+    weight = torch.randn(200, 64, generator=torch.Generator().manual_seed(0))
+    weight[0], weight[1, 5] = -1, 100  # The worst case, and a lone outlier.
+    levels, steps = int8_graph.quantize(weight)
+    assert 255 * (levels[1:].int() + levels[:-1].int()).abs().max() < 2**15
+    assert levels[5, 1] > 120
+    assert ((levels * steps - weight.T).abs() <= 0.501 * steps).all()
 
 
 def test_a_cut_export_is_made_again(load, exports, tmp_path):
