@@ -165,8 +165,8 @@ def _finish(tagging: Tagging, spans: Sequence[Span], floor: float) -> list[Span]
     kept = [span for span in tidy_spans(text, spans) if tagging.peak(span) >= floor]
     if not tagging.covering:
         return kept
-    passages = missed_passages(encoded, tagging.mean_probabilities, tagging.covering, kept)
-    return merge_within_labels([*kept, *tidy_spans(text, passages)])
+    passages = missed_passages(text, encoded, tagging.mean_probabilities, tagging.covering, kept)
+    return merge_within_labels([*kept, *passages])
 
 
 @torch.inference_mode()

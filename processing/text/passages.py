@@ -7,6 +7,7 @@ import numpy as np
 
 from propaganda_detection.processing.spans import Span
 from propaganda_detection.processing.text.alignment import BEGIN, INSIDE, OUTSIDE
+from propaganda_detection.processing.text.boundaries import tidy_spans
 from propaganda_detection.processing.text.encoding import EncodedText, Indices
 
 # Chosen by cross-validation on PTC's training split; docs/benchmarks.md has the comparison.
@@ -16,6 +17,7 @@ _MOST_COVERED = 0.5
 
 
 def missed_passages(
+    text: str,
     encoded: EncodedText,
     probabilities: np.ndarray,
     covering: Mapping[str, np.ndarray],
@@ -27,14 +29,18 @@ def missed_passages(
         is_found[slice(*encoded.words_of(span))] = True
     labels, curves = list(covering), np.stack(list(covering.values()), axis=1)
     curves = curves * (1 - probabilities[:, [OUTSIDE]])
-    return [
+    passages = (
         Span(
             int(encoded.starts[first]),
             int(encoded.ends[last - 1]),
             labels[curves[first:last].sum(axis=0).argmax()],
         )
         for first, last in _worthwhile(encoded, probabilities).tolist()
-        if is_found[first:last].mean() <= _MOST_COVERED
+    )
+    return [
+        span
+        for span in tidy_spans(text, passages)
+        if is_found[slice(*encoded.words_of(span))].mean() <= _MOST_COVERED
     ]
 
 

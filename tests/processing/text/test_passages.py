@@ -13,7 +13,7 @@ def passages(encoder):
     def find(tags, found=(), text=TEXT):
         covering = {"A": np.full(len(tags), 0.3), "B": np.full(len(tags), 0.4)}
         tags = np.array(tags, float).reshape(-1, 3)
-        return missed_passages(encoder.encode(text), tags, covering, found)
+        return missed_passages(text, encoder.encode(text), tags, covering, found)
 
     return find
 
@@ -33,11 +33,17 @@ def test_it_is_added_only_if_found_spans_mostly_miss_it(passages):
     assert passages(tags, [Span(3, 11, "A")]) == []
 
 
+def test_punctuation_at_its_ends_does_not_count_as_missed(passages):
+    tags = [PLAIN, OPENS, GOES_ON]
+    assert passages(tags, text="A traitor!") == [Span(2, 9, "B")]
+    assert passages(tags, [Span(2, 9, "A")], text="A traitor!") == []
+
+
 def test_it_ends_with_its_sentence_and_before_a_likely_beginning(passages):
     two_spans = passages([OPENS, GOES_ON, GOES_ON] * 2)
     two_sentences = passages([OPENS, *[GOES_ON] * 5], text="Aa bb. Dd ee.")
     assert two_spans == [Span(0, 8, "B"), Span(9, 17, "B")]
-    assert two_sentences == [Span(0, 6, "B"), Span(7, 13, "B")]
+    assert two_sentences == [Span(0, 5, "B"), Span(7, 12, "B")]
 
 
 def test_faint_words_around_a_strong_passage_stay_out(passages):
