@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from propaganda_detection import __version__
-from propaganda_detection.cli import detect, evaluate, push, score, serve, train
+from propaganda_detection.cli import compare, detect, evaluate, push, review, score, serve, train
 from propaganda_detection.cli.terminal import printable
 from propaganda_detection.processing.errors import InputError
 
 _COMMANDS = {
     "detect": detect,
+    "compare": compare,
+    "review": review,
     "train": train,
     "evaluate": evaluate,
     "score": score,
