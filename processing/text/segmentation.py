@@ -25,6 +25,10 @@ _WORD = regex.compile(
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _SURROGATE = regex.compile(r"\p{Cs}")
 _LINE_BREAK = regex.compile(r"\r\n|[\n\r\v\f\x85\u2028]")
+# With the space that follows it, so that a match ends where the next paragraph starts.
+BLANK_LINE = regex.compile(
+    rf"(?:(?>{_LINE_BREAK.pattern})[\h\p{{Cf}}]*+(?:{_LINE_BREAK.pattern})|\u2029)[\s\p{{Cf}}]*+"
+)
 _STRAIGHT_QUOTES = str.maketrans("‘’‚‛“”„‟«»", '\'\'\'\'""""""')
 
 _TERMINATORS = frozenset(".!?…。！？؟।")
