@@ -112,18 +112,21 @@ class _Pairing:
     def _begin(self, mark: str, start: int, stack: list[_Opening]) -> None:
         if stack:
             current = stack[-1]
-            is_first = current.next_start is None
             current.next_start = current.next_start or start
             if current.doubtful_end:
                 self._abandon(stack.pop())
+            elif self._continues(current, start):
+                self._found.append(Span(stack.pop().start, start + 1))
             elif self._starts_paragraph(start) or _SENTENCE_BEFORE.match(self._text, start):
-                # Each paragraph of a long quotation opens with a mark, and only the last closes.
-                stack.pop()
-                if is_first and self._in_one_paragraph(current.start, start - 1):
-                    self._found.append(Span(current.start, start + 1))
-                else:
-                    self._abandon(current)
+                self._abandon(stack.pop())
         stack.append(_Opening(mark, start))
+
+    def _continues(self, opening: _Opening, start: int) -> bool:
+        """Each paragraph of a long quotation opens with a mark, and only the last one closes."""
+        return self._in_one_paragraph(opening.start, start - 1) and (
+            self._starts_paragraph(start)
+            or (opening.next_start == start and bool(_SENTENCE_BEFORE.match(self._text, start)))
+        )
 
     def _end(self, start: int, end: int, stack: list[_Opening]) -> None:
         current = stack[-1]
@@ -144,13 +147,19 @@ class _Pairing:
         return offset - opening.start > _LONGEST_QUOTATION
 
     def _abandon(self, opening: _Opening) -> None:
-        """A mark that nothing closes quotes the rest of its sentence, unless it is single."""
-        start = opening.start
+        """End a quotation that nothing surely closes. A lone single mark is an apostrophe."""
         if opening.doubtful_end:
-            self._found.append(Span(start, opening.doubtful_end))
+            self._found.append(Span(opening.start, opening.doubtful_end))
         elif opening.mark not in _SINGLE:
-            rest = self._text[start : min(start + _LONGEST_PARAGRAPH, opening.next_start or 2**62)]
-            self._found.append(Span(start, start + next(split_sentences(rest)).ends[-1]))
+            limit = min(opening.start + _LONGEST_PARAGRAPH, opening.next_start or len(self._text))
+            self._found.append(Span(opening.start, self._likely_end(opening.start, limit)))
+
+    def _likely_end(self, start: int, limit: int) -> int:
+        """The end of the paragraph if a blank line shows it, or else that of the sentence."""
+        rest = self._text[start:limit]
+        if blank_line := BLANK_LINE.search(rest):
+            return start + blank_line.start()
+        return start + next(split_sentences(rest)).ends[-1]
 
     def _starts_paragraph(self, offset: int) -> bool:
         return self._paragraph_at(offset) != self._paragraph_at(offset - 1)
