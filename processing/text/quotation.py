@@ -11,7 +11,11 @@ from itertools import accumulate
 import regex
 
 from propaganda_detection.processing.spans import Span, merge_overlapping
-from propaganda_detection.processing.text.segmentation import BLANK_LINE, split_sentences
+from propaganda_detection.processing.text.segmentation import (
+    BLANK_LINE,
+    UNSPACED_SCRIPTS,
+    split_sentences,
+)
 
 # Marks that lie further apart, in characters, are taken for two slips and not for a pair.
 _LONGEST_QUOTATION = 3000
@@ -25,7 +29,7 @@ _CLOSING_SHAPES = frozenset((*"”’»›」』｣〞〟", "’’"))
 _NEVER_CLOSE, _NEVER_OPEN = frozenset("„‚「『｢〝"), frozenset("」』｣〞〟")
 
 _MARKS = "".join(mark for mark in _FAMILY if len(mark) == 1)
-_SPACED = r"[[\p{L}\p{N}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
+_SPACED = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]"
 # Apostrophes inside words are no marks, and nor are those in Hebrew's abbreviations.
 _MARK = regex.compile(
     rf"(?=[{_MARKS}])(?!(?<={_SPACED}\.?)['‘’`]{_SPACED}|(?<=\p{{Hebrew}})[\"”]\p{{Hebrew}})"

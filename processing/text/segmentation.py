@@ -16,12 +16,23 @@ MAX_SENTENCE_WORDS = 120
 MAX_WORD_CHARACTERS = 48
 
 # Scripts written without spaces are tagged character by character.
-_LETTER = r"[[\p{L}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
-_RUN = rf"{_LETTER}[{_LETTER}\p{{M}}]*+"
+_IDEOGRAPHIC = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰ"
+UNSPACED_SCRIPTS = rf"{_IDEOGRAPHIC}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}"
+# What a reader sees as one character. `\X` looks back over a whole run of flags for each one.
+GRAPHEME = (
+    r"(?:\p{RI}{2}|[\p{GCB=L}\p{GCB=LV}\p{GCB=LVT}][\p{GCB=V}\p{GCB=T}]*+|\P{GCB=Control})"
+    r"(?:\u200d\p{Extended_Pictographic}?|[\p{GCB=Extend}\p{GCB=SpacingMark}\p{M}])*+"
+)
+_LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED_SCRIPTS}]]"
+# In Arabic and Indic scripts, a zero-width joiner may also end a word or stand before a mark.
+_RUN = rf"{_LETTER}(?:[{_LETTER}\p{{M}}]++|(?<![\p{{Latin}}\p{{N}}])[\u200c\u200d])*+"
 _JOINER = r"['’\u00ad\u200c\u200d\u2060]"
 _WORD = regex.compile(
-    rf"{_RUN}(?:{_JOINER}{_RUN})*+|(?![\s\p{{Cc}}\p{{Cf}}])(?:[!-~](?!\p{{M}})|\X)", regex.V1
+    rf"{_RUN}(?:{_JOINER}{_RUN})*+|(?![\s\p{{Cc}}\p{{Cf}}])(?:[!-~](?!\p{{M}})|{GRAPHEME}|.)",
+    regex.V1,
 )
+# Normalisation sorts a run of marks in quadratic time. Unicode's stream-safe form has at most 30.
+_EXCESS_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _SURROGATE = regex.compile(r"\p{Cs}")
 _LINE_BREAK = regex.compile(r"\r\n|[\n\r\v\f\x85\u2028]")
@@ -31,14 +42,33 @@ BLANK_LINE = regex.compile(
 )
 _STRAIGHT_QUOTES = str.maketrans("‘’‚‛“”„‟«»", '\'\'\'\'""""""')
 
-_TERMINATORS = frozenset(".!?…。！？؟।")
-_CLOSERS = frozenset("\"')]")
-# Chinese and Japanese put no space after a sentence.
-_UNSPACED_END = regex.compile(r"(?<=[。！？][\p{Pe}\p{Pf}]{0,3})(?![。！？\p{Pe}\p{Pf}])")
+_TERMINATOR = regex.compile(r"[\p{Sentence_Terminal}…។]")
+_CLOSER = regex.compile(r"""["'\p{Pe}\p{Pf}]""")
+# The full stops of other scripts mark no abbreviation, and need no space after them.
+_SURE_END = r"[[\p{Sentence_Terminal}។]--[\p{Sentence_Break=ATerm}!?‼⁇⁈⁉‽]]"
+_AFTER_SURE_END = regex.compile(
+    rf"(?<={_SURE_END}[\p{{Pe}}\p{{Pf}}]{{0,3}}\s*)"
+    r"(?![\p{Sentence_Terminal}\p{Pe}\p{Pf}]|(?<=\p{Pe})(?:と|って)|[\"'](?!\w))",
+    regex.V1,
+)
+_FRENCH_CLOSER = regex.compile(r"»(?!\w)")
+_INITIAL = regex.compile(rf"[\p{{L}}--[{UNSPACED_SCRIPTS}\p{{Hangul}}]]", regex.V1)
+_WRAPPED_IDEOGRAPHS = regex.compile(rf"[{_IDEOGRAPHIC}、，。]\s++[{_IDEOGRAPHIC}]")
+# Thai and Lao have no full stop. A space ends a sentence, but also a phrase.
+_THAI_SPACE = regex.compile(r"[\p{Thai}\p{Lao}]\s++[\p{Thai}\p{Lao}]")
+_SHORTEST_THAI_SENTENCE = 30
+_TITLES = frozenset(
+    """mr mrs ms dr prof st fr msgr rev gen gov sen sens rep reps lt col sgt capt maj adm
+    pres supt hon mt v vs""".split()  # noqa: SIM905
+)
+_BEFORE_NUMBERS = frozenset(("no", "nos", "vol", "pp"))
 _ABBREVIATIONS = frozenset(
-    """mr mrs ms dr prof sr jr st fr msgr rev gen gov sen sens rep reps lt col sgt capt maj adm
-    pres supt hon mt ft vs etc inc corp co ltd dept no vol pp jan feb aug sept oct nov dec calif
-    fla""".split()  # noqa: SIM905
+    "sr jr ft inc corp co ltd dept jan feb aug sept oct nov dec calif fla".split()  # noqa: SIM905
+)
+# After an abbreviation, a capital shows a new sentence only in a word that starts no name.
+_SENTENCE_OPENERS = frozenset(
+    """The This That These Those There It Its He His She Her They Their We Our You But And Yet
+    However If When While What Why How In On At As For""".split()  # noqa: SIM905
 )
 
 
@@ -60,7 +90,8 @@ def without_surrogates(text: str) -> str:
 def canonical(text: str) -> str:
     """The one spelling of a text that the encoder and the rules see."""
     visible = _INVISIBLE.sub("", without_surrogates(text))
-    return unicodedata.normalize("NFC", visible).translate(_STRAIGHT_QUOTES)
+    composed = unicodedata.normalize("NFC", _EXCESS_MARKS.sub(r"\1", visible))
+    return composed.translate(_STRAIGHT_QUOTES)
 
 
 def split_sentences(text: str) -> Iterator[Sentence]:
@@ -74,13 +105,21 @@ def split_sentences(text: str) -> Iterator[Sentence]:
         gap = text[position:start]
         if gap and gap != " ":
             gap = _plain_gap(gap[:1000])
-        if gap == "\n" and words[-1:] == ["-"] and text[position - 2 : position - 1].isalpha():
-            gap = ""  # Hard wrapping broke a hyphenated word.
+        if gap == "\n" and words and _is_wrapped_within(text, position):
+            gap = ""
         if words and (
             gap == "\n\n"
             or len(words) >= MAX_SENTENCE_WORDS
-            or (gap and not words[-1].isalnum() and _ends_sentence(words, word))
-            or (not gap and _UNSPACED_END.match(text, start))
+            or (
+                not text[position - 1].isascii()
+                and _ends_in_other_script(text, position, start, words)
+            )
+            or (
+                gap
+                and not words[-1].isalnum()
+                and _ends_sentence(words, word)
+                and not _FRENCH_CLOSER.match(text, start)
+            )
         ):
             yield sentence
             sentence, words = Sentence(), []
@@ -105,14 +144,39 @@ def _plain_gap(gap: str) -> str:
     return " " if _INVISIBLE.sub("", gap) else ""
 
 
+def _is_wrapped_within(text: str, end: int) -> bool:
+    """Whether the line break after `end` stands where there was no space."""
+    if text[end - 1] == "-":
+        return text[end - 2 : end - 1].isalpha()
+    return bool(_WRAPPED_IDEOGRAPHS.match(text, end - 1))
+
+
+def _ends_in_other_script(text: str, end: int, next_start: int, words: list[str]) -> bool:
+    if _AFTER_SURE_END.match(text, next_start):
+        return True
+    return len(words) >= _SHORTEST_THAI_SENTENCE and bool(_THAI_SPACE.match(text, end - 1))
+
+
 def _ends_sentence(words: list[str], following: str) -> bool:
     last = len(words) - 1
-    while last > 0 and words[last] in _CLOSERS:
+    while last > 0 and _CLOSER.fullmatch(words[last]):
         last -= 1
-    if words[last] not in _TERMINATORS or following[:1].islower() or following in _TERMINATORS:
+    # Not `islower`: Georgian has small letters, but starts no sentence with a capital.
+    is_small = following[:1].title() != following[:1]
+    if is_small or not _TERMINATOR.fullmatch(words[last]) or _TERMINATOR.fullmatch(following):
         return False
-    if words[last] != "." or last == 0:
-        return True
-    before = words[last - 1]
-    is_initial = len(before) == 1 and before.isalpha()
-    return not is_initial and before.lower() not in _ABBREVIATIONS
+    return words[last] != "." or last == 0 or _is_full_stop(words[last - 1], following)
+
+
+def _is_full_stop(before: str, following: str) -> bool:
+    """Whether the dot between two words ends a sentence, and not only an abbreviation."""
+    is_initial, before = bool(_INITIAL.fullmatch(before)), before.lower()
+    if before in _TITLES:
+        return False
+    if before in _BEFORE_NUMBERS:
+        return not any(map(str.isdigit, following))
+    if before == "etc":
+        return following not in ("(", "-", "–", "—")
+    if before in _ABBREVIATIONS or is_initial:
+        return following.partition("'")[0] in _SENTENCE_OPENERS
+    return True

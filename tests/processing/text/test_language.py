@@ -12,8 +12,22 @@ from propaganda_detection.processing.text.language import is_plainly_not_english
         "Министр лжёт, и никто ему не верит.",
         "部长在说谎，没有人相信他。",
         "الوزير يكذب ولا أحد يصدقه",
+        "Die Regierung lügt. Das Volk leidet.",
+        "Diese Politiker sind Verräter. Sie zerstören unser Land.",
+        "Die Regierung hat versagt. Wir brauchen Neuwahlen.",
+        "SIE LÜGEN UNS AN!",
+        "¡Son unos traidores!",
+        "Ils nous mentent.",
+        "Questi politici sono traditori.",
+        "Eles estão mentindo.",
+        "Deze regering is een ramp.",
+        "Rząd kłamie.",
+        "Bu hükümet yalan söylüyor.",
+        "Chính phủ nói dối.",
+        "Mereka adalah pengkhianat.",
+        "他说谎",
+        "वह झूठा है",
     ],
-    ids=["german", "spanish", "french", "russian", "chinese", "arabic"],
 )
 def test_another_language_is_noticed(text):
     assert is_plainly_not_english(text)
@@ -27,6 +41,13 @@ def test_another_language_is_noticed(text):
         "Crooked mayor slams radical plan",
         "The mayor flew from Los Angeles to Las Vegas and El Paso with his staff.",
         "They shouted «лжец» at the minister, who was not amused.",
+        "Ursula von der Leyen meets Charles de Gaulle's heir",
+        "Die-hard man lost hat in war, plus son",
+        "UN and MIT slam El Niño plan",
+        "Beyoncé visits São Paulo café",
+        "It was déjà vu for the naïve attaché.",
+        "See news.es/para/que or @una #que",
+        "𝐓𝐡𝐞𝐲 𝐥𝐢𝐞",
     ],
 )
 def test_english_and_doubtful_text_pass(text):

@@ -67,18 +67,60 @@ def test_sentences_with_no_space_between_them():
 
 
 @pytest.mark.parametrize(
+    "example",
+    [
+        'He said no. |She said "No." |They went to No. 10 with case no. A12.',
+        "They lie, cheat, etc. |Voters know of bribes etc. and of gifts etc. (see below).",
+        "He left the U.S. |It's over for Vole Inc. |The U.S. Senate saw Mr. He and J. A. Vole.",
+        "هل يكذب؟ |نعم. |وہ جھوٹا ہے۔ |سچ۔|بس",
+        "वह झूठा है। |सब जानते हैं॥ |हाँ।|नहीं",
+        "他说谎。 |iPhone也是！|真的？|「嘘だ！」と言った。|３．５です｡|はい",
+        "他说：“骗子。” |没有人信。",
+        "Նա ստում է։ |Բոլորը գիտեն։ |ውሸት ነው። |አዎ",
+        "ის იტყუება. |ყველამ იცის. |그건 거짓말인 것. |모두 안다.",
+        "Он лжёт. |А. С. Волков сказал «нет». |Всё.",
+    ],
+)
+def test_where_sentences_end(example):
+    text = example.replace("|", "")
+    found = [text[one.starts[0] : one.ends[-1]] for one in split_sentences(text)]
+    assert found == [part.strip() for part in example.split("|")]
+
+
+def test_a_french_closing_mark_stays_with_its_sentence():
+    assert sentences("Il crie « menteur ! » Elle part.") == ['Il crie " menteur ! "', "Elle part."]
+
+
+def test_a_space_ends_a_thai_sentence_but_not_a_short_phrase():
+    sentence = "รัฐมนตรีโกหก ประชาชนไม่เชื่อคำพูดของเขาอีกต่อไปแล้ว"
+    assert sentences(f"{sentence} {sentence}") == [sentence, sentence]
+
+
+def test_wrapping_chinese_adds_no_space():
+    assert sentences("他说\r\n谎，\n没有人信。\n真的") == ["他说谎，没有人信。", "真的"]
+
+
+@pytest.mark.parametrize(
+    "word", ["كَذَّابٌ", "می\u200cخواهم", "झूठा", "क्\u200dष", "র\u200d্যাব", "അവന്\u200d", "м’ясо"]
+)
+def test_a_word_keeps_its_marks_and_joiners(word):
+    assert words(f"{word} {word}.") == [word, word, "."]
+
+
+@pytest.mark.parametrize(
     ("text", "expected"),
     [
         ("don't, won’t", ["don't", ",", "won’t"]),
         ("'liars'", ["'", "liars", "'"]),
         ("cafe\u0301s!", ["cafe\u0301s", "!"]),
         ("a👩‍👧b🇫🇷1\ufe0f\u20e3", ["a", "👩‍👧", "b", "🇫🇷", "1\ufe0f\u20e3"]),
+        ("🇫🇷🇩🇪🇺👍🏽", ["🇫🇷", "🇩🇪", "🇺", "👍🏽"]),
+        ("น้ำดีニュース2", ["น้ำ", "ดี", "ニ", "ュ", "ー", "ス", "2"]),
         ("说谎 лжец", ["说", "谎", "лжец"]),
         ("\ufeffa\0b \ud83d", ["a", "b", "\ud83d"]),
         (" \n\ufeff\u200b", []),
         ("", []),
     ],
-    ids=["apostrophes", "quotes", "accent", "emoji", "scripts", "controls", "blank", "empty"],
 )
 def test_words_are_whole_and_index_the_original(text, expected):
     assert words(text) == expected
