@@ -13,6 +13,8 @@ _COMMON_WORD = regex.compile(
     regex.V1,
 )
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}--\p{Common}]", regex.V1)
+# Not the accents of café and naïve.
+_FOREIGN_LETTER = regex.compile(r"[\p{Latin}--[\p{ASCII}éèï]]", regex.V1)
 
 
 def _words(listed: str) -> frozenset[str]:
@@ -24,12 +26,13 @@ _ENGLISH = _words(
     will would what who which their our his her its she we at by is was said
     says after over about how why when into than can should could new out up"""
 )
+_ALSO_GERMAN_OR_DUTCH = _words("is was we will over")
 # Frequent words of languages in Latin script, by language, that English lacks.
 _FOREIGN = _words(
     """das und ist nicht ein eine einen einem einer mit sich auf sind sie wir ich uns unser unsere
     diese dieser dieses wird werden haben kein keine nur auch aber oder wenn dass noch nach aus
     bei zum zur im zu ihr ihre ihm ihnen sein seine alle alles sehr schon wie mehr immer nichts
-    gegen wieder gibt kann wollen muss wurde niemand jetzt durch vom er
+    gegen wieder gibt kann wollen muss wurde niemand jetzt durch vom er viele
     que por para es una un unos sus su se lo pero como muy este esta estos ellos nos todos todo
     nuestro nuestra nuestros nadie sobre porque contra entre fue
     les une est et dans qui sont ne pas nous vous ils elle il ce ces cette sur avec mais ont aux
@@ -63,9 +66,10 @@ def is_plainly_not_english(text: str) -> bool:
         return True
     cased = sample.lower() if sample.isupper() else sample
     common = Counter(map(str.lower, _COMMON_WORD.findall(cased)))
-    sure = [word for word in common if word in _FOREIGN or not word.isascii()]
-    doubtful = common.keys() & _DOUBTFUL
+    sure = {word for word in common if word in _FOREIGN or _FOREIGN_LETTER.search(word)}
+    doubtful = {word for word in common if word in _DOUBTFUL or not word.isascii()} - sure
     if len(sure) + min(len(doubtful), 1) < 2:
         return False
-    foreign = sum(common[word] for word in (*sure, *doubtful))
+    foreign = sum(common[word] for word in sure | doubtful)
+    english -= sum(word in _ALSO_GERMAN_OR_DUTCH for word in words)
     return foreign >= len(words) / 6 and foreign > 2 * english

@@ -15,6 +15,7 @@ from propaganda_detection.processing.text.language import is_plainly_not_english
         "Die Regierung lügt. Das Volk leidet.",
         "Diese Politiker sind Verräter. Sie zerstören unser Land.",
         "Die Regierung hat versagt. Wir brauchen Neuwahlen.",
+        "Der Stadtrat beschloss am Dienstag eine Maut. Viele Bürger halten das für Abzocke.",
         "SIE LÜGEN UNS AN!",
         "¡Son unos traidores!",
         "Ils nous mentent.",
