@@ -1,0 +1,1 @@
+"""Rates of spans by group and period, with intervals. No model and no files."""
