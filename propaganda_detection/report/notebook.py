@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from propaganda_detection.processing.spans import Document
+from propaganda_detection.processing.text.language import is_plainly_not_english
 from propaganda_detection.report.marks import check_text, gold_marks, predicted_marks
 from propaganda_detection.report.page import Page, asset, settings, to_json
+from propaganda_detection.report.plain_view import plain_view
 
 _TITLE = "Article with highlighted techniques"
 
@@ -15,17 +17,19 @@ _TITLE = "Article with highlighted techniques"
 @dataclass(frozen=True, repr=False)
 class _View:
     _page: str
+    _plain: str
     _description: str
 
     def _repr_html_(self) -> str:
-        # A frame keeps the notebook's styles and the view's apart. The view sets its height.
+        # A frame keeps the notebook's styles and the view's apart. Its script brings it into sight.
         return (
-            f'<iframe title="{_TITLE}" style="width:100%;height:32rem;border:0" '
-            f'srcdoc="{html.escape(self._page)}"></iframe>'
+            f'<div style="width:100%">{self._plain}'
+            f'<iframe title="{_TITLE}" style="display:none;width:100%;border:0" '
+            f'srcdoc="{html.escape(self._page)}"></iframe></div>'
         )
 
     def __repr__(self) -> str:
-        return f"<{self._description}; display it in a trusted notebook>"
+        return f"<{self._description}; display it in a notebook>"
 
 
 def show(
@@ -53,6 +57,8 @@ def show(
     marks = predicted_marks(spans, text, "spans")
     labels = (mark["entity_group"] for mark in [*marks, *(truth or [])])
     data = settings((label for label in labels if label is not None), evaluation)
-    data["article"] = to_json({"text": text, "spans": marks, "gold": truth})
+    article = {"text": text, "spans": marks, "gold": truth}
+    data["article"] = to_json(article | {"isForeign": is_plainly_not_english(text)})
     page = "".join(Page(_TITLE, asset("notebook.js")).parts(data))
-    return _View(page, f"article with {len(marks)} span{'' if len(marks) == 1 else 's'}")
+    description = f"article with {len(marks)} span{'' if len(marks) == 1 else 's'}"
+    return _View(page, plain_view(text, marks, truth or []), description)

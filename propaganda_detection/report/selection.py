@@ -1,13 +1,14 @@
 """The most flagged articles of a stream, in bounded memory."""
 
 import heapq
+import math
 from collections.abc import Callable
 
 
 class MostFlagged:
     """Keeps the entries with the most spans that fit both limits. The earlier wins a tie."""
 
-    def __init__(self, *, max_entries: int, max_characters: int) -> None:
+    def __init__(self, *, max_characters: int, max_entries: float = math.inf) -> None:
         self._max_entries = max_entries
         self._spare_characters = max_characters
         self._heap: list[tuple[int, int, str]] = []

@@ -1,21 +1,20 @@
 """The routes."""
 
 import asyncio
-from collections.abc import Collection
 from importlib.resources import files
 from typing import Any
 
-from fastapi import Depends, FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from propaganda_detection import __version__
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.text.language import is_plainly_not_english
 from propaganda_detection.report.page import Page, settings, to_json
+from propaganda_detection.server.base import create_base_app
 from propaganda_detection.server.batching import Batcher, ModelError, QueueFullError, Results
-from propaganda_detection.server.guards import MAX_BODY_BYTES, check_host, read_json_body
+from propaganda_detection.server.guards import MAX_BODY_BYTES, read_json_body
 from propaganda_detection.server.payload import (
     Failure,
     FoundSpan,
@@ -36,27 +35,14 @@ _REFUSALS = {
 }
 
 
-def create_app(detector: Any, *, host_names: Collection[str] | None) -> FastAPI:
-    """The application. It answers only to `host_names`, or with None to any name."""
+def create_app(detector: Any) -> FastAPI:
+    """The application."""
     config = detector.model.config
     labels = config.labels
     batcher = Batcher(detector)
     html, policy = _paste_box(labels, config.evaluation)
 
-    async def guard(request: Request) -> None:
-        if host_names is not None:
-            check_host(request, host_names)
-
-    app = FastAPI(
-        title="propaganda-detection",
-        version=__version__,
-        dependencies=[Depends(guard)],
-        exception_handlers={HTTPException: _refuse, ClientDisconnect: _answer_nobody},
-        # Its documentation pages load scripts from a CDN, and its own route would skip the guard.
-        openapi_url=None,
-        # An exporter that the environment sets up would carry parts of the user's text away.
-        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-    )
+    app = create_base_app("propaganda-detection")
 
     @app.get("/", include_in_schema=False)
     async def paste_box() -> Response:
@@ -125,11 +111,3 @@ def _with_request_body(description: dict[str, Any]) -> dict[str, Any]:
     body = {"required": True, "content": {"application/json": {"schema": schema}}}
     description["paths"]["/"]["post"]["requestBody"] = body
     return description
-
-
-async def _refuse(_: Request, error: HTTPException) -> Response:
-    return JSONResponse({"error": error.detail}, error.status_code, error.headers)
-
-
-async def _answer_nobody(_: Request, __: ClientDisconnect) -> Response:
-    return Response(status_code=400)

@@ -2,14 +2,15 @@
 
 import ipaddress
 import os
+import signal
 import socket
-from typing import Any
+import sys
 
 import uvicorn
+from starlette.types import ASGIApp
 
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.server.app import create_app
-from propaganda_detection.server.guards import LOOPBACK_NAMES
+from propaganda_detection.server.guards import LOOPBACK_NAMES, answering_only_to
 
 _GRACE_SECONDS = 3
 
@@ -27,8 +28,9 @@ def listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server(address, family=family)
     except OSError as error:
         cause = os.strerror(error.errno or 0)
+        options = "--port" if host == "127.0.0.1" else "--port or --host"
         raise InputError(
-            f"cannot listen on {host}, port {port}: {cause}; choose another --port or --host"
+            f"cannot listen on {host}, port {port}: {cause}; choose another {options}"
         ) from error
     # asyncio sets this only on sockets of its own making. Without it, each answer waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -45,11 +47,12 @@ def url_of(listener: socket.socket) -> str:
     return f"http://{_host_of(listener)}:{listener.getsockname()[1]}"
 
 
-def create_server(detector: Any, listener: socket.socket) -> uvicorn.Server:
+def create_server(app: ASGIApp, listener: socket.socket) -> uvicorn.Server:
     """A server to start with `run([listener])`."""
-    names = sorted({*LOOPBACK_NAMES, _host_of(listener)}) if is_local(listener) else None
+    if is_local(listener):
+        app = answering_only_to(sorted({*LOOPBACK_NAMES, _host_of(listener)}), app)
     config = uvicorn.Config(
-        create_app(detector, host_names=names),
+        app,
         log_level="warning",
         server_header=False,
         headers=[("X-Content-Type-Options", "nosniff"), ("Cache-Control", "no-store")],
@@ -58,6 +61,21 @@ def create_server(detector: Any, listener: socket.socket) -> uvicorn.Server:
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     return uvicorn.Server(config)
+
+
+def serve_until_stopped(app: ASGIApp, listener: socket.socket) -> None:
+    """Say where the application is, and serve it until Ctrl+C."""
+    if not is_local(listener):
+        print(
+            "propaganda: warning: other machines can reach this address, "
+            "and the server has no password or encryption",
+            file=sys.stderr,
+        )
+    # uvicorn raises the signal again once it has shut down. As a KeyboardInterrupt, that would
+    # wait for the model's thread.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    print(f"Open {url_of(listener)} in a browser. Ctrl+C stops the server.", file=sys.stderr)
+    create_server(app, listener).run([listener])
 
 
 def _host_of(listener: socket.socket) -> str:

@@ -40,7 +40,7 @@ async function analyse() {
   }
   if (!response.ok) return say(`Not read: ${answer.error}.`, true);
   say(response.headers.get("X-Warning") ?? "", true);
-  result.replaceChildren(articleView({ text, spans: answer }));
+  result.replaceChildren(articleView({ text, spans: answer }).node);
 }
 
 function clear() {

@@ -5,6 +5,7 @@ import shutil
 from importlib.util import find_spec
 
 import pytest
+from pypdfium2 import PdfDocument
 
 PHONE = {"width": 360, "height": 740}
 MARKUP = '</script><!--<script>document.title="ran"</script><img src=x onerror="alert(1)">&amp;'
@@ -24,6 +25,12 @@ def texts_of(page, selector):
     """The text of every match, once there is one."""
     page.locator(selector).first.wait_for(state="attached")
     return page.locator(selector).all_text_contents()
+
+
+def printed_sheets(page):
+    """The text on each sheet of paper, without the white space that a PDF leaves to guesswork."""
+    with PdfDocument(page.pdf()) as paper:
+        return ["".join(sheet.get_textpage().get_text_range().split()) for sheet in paper]
 
 
 def scrolls_sideways(page):

@@ -1,10 +1,12 @@
 """A stand-in for the pipeline, which finds fixed phrases."""
 
 import re
+from collections import Counter
 from importlib.resources import files
 from types import SimpleNamespace
 
 from propaganda_detection.processing.glossary import GLOSSARY
+from propaganda_detection.processing.text.quotation import Quotations
 
 SAMPLE = files("propaganda_detection").joinpath("sample.txt").read_text(encoding="utf-8")
 LOADED, NAME, DOUBT = "Loaded_Language", "Name_Calling,Labeling", "Doubt"
@@ -25,7 +27,9 @@ EVALUATION = {
     "thresholds": [
         {"threshold": 0.0, "spans": 500, "precision": 0.41, "recall": 0.52},
         {"threshold": 0.5, "spans": 200, "precision": 0.63, "recall": 0.27},
+        {"threshold": 0.8, "spans": 10, "precision": 0.8, "recall": 0.02},
     ],
+    "techniques": {"flc": {"Slogans": {"f1": 0.0, "support": 40}}},
 }
 
 
@@ -35,6 +39,7 @@ def span_at(text, start, end, label=LOADED, score=0.9, **extra):
         "entity_group": label,
         "score": score,
         **offsets,
+        "quoted": Quotations(text).holds(start, end),
         "rule": None,
         "occurrences": [],
     } | extra
@@ -52,6 +57,44 @@ def spans_in(text):
         for match in re.finditer(re.escape(phrase), text)
     ]
     return sorted(found, key=lambda span: span["start"])
+
+
+def sentences_in(text):
+    """Each scores as much as its best span."""
+    spans = spans_in(text)
+    sentences = []
+    for match in re.finditer(r"\w[^.!?\n]*[.!?]?", text):
+        inside = [span for span in spans if match.start() <= span["start"] < match.end()]
+        best = max(inside, key=lambda span: span["score"], default={})
+        sentence = span_at(
+            text, *match.span(), best.get("entity_group", DOUBT), best.get("score", 0.05)
+        )
+        sentences.append({k: v for k, v in sentence.items() if k not in ("rule", "occurrences")})
+    return sentences
+
+
+def rates_in(text):
+    """Each span is expected as often as its score says."""
+    words, both, own = len(text.split()), Counter(), Counter()
+    for span in spans_in(text):
+        both[span["entity_group"]] += 1000 * span["score"] / words
+        own[span["entity_group"]] += 1000 * span["score"] / words * (not span["quoted"])
+    return {
+        "words": words,
+        "rate": both.total(),
+        "own_rate": own.total(),
+        "quoted_rate": both.total() - own.total(),
+        "techniques": dict(both),
+        "own_techniques": dict(own),
+    }
+
+
+def with_levels(article):
+    """The article with its sentences and rates, as a run gives it."""
+    return article | {
+        "sentences": sentences_in(article["text"]),
+        "rates": rates_in(article["text"]),
+    }
 
 
 def article(identifier, text, **columns):

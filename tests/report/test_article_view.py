@@ -1,8 +1,22 @@
+import re
+
 import pytest
 
 from propaganda_detection.processing.glossary import GLOSSARY
 from tests.report.chromium import MARKUP, PHONE, scrolls_sideways, shown_text, texts_of
-from tests.report.fakes import DOUBT, EVALUATION, LOADED, NAME, SAMPLE, article, span_at, span_of
+from tests.report.fakes import (
+    DOUBT,
+    EVALUATION,
+    LOADED,
+    NAME,
+    SAMPLE,
+    article,
+    span_at,
+    span_of,
+    with_levels,
+)
+
+ARABIC = "قال الوزير إن هؤلاء الخونة دمروا البلاد"
 
 
 @pytest.fixture
@@ -15,7 +29,7 @@ def view(open_report):
 
 @pytest.fixture
 def sample(open_report):
-    open_report([article("sample", SAMPLE)], evaluation=EVALUATION)
+    open_report([with_levels(article("sample", SAMPLE))], evaluation=EVALUATION)
 
 
 def test_highlights_are_exact_after_emoji_and_odd_white_space(page, view):
@@ -63,7 +77,7 @@ def test_a_long_text_is_shown_whole(page, view):
 
 
 def test_the_keyboard_reaches_a_spans_explanation(page, sample):
-    page.locator(".slider input").focus()
+    page.get_by_label("Shade sentences").focus()
     page.keyboard.press("Tab")
     explanation = page.get_by_role("tooltip").inner_text()
     entry = GLOSSARY[NAME]
@@ -87,7 +101,7 @@ def test_the_explanation_names_the_deciding_rule(page, view):
 def test_the_legend_counts_and_filters(page, sample):
     assert texts_of(page, ".legend label")[0] == "Loaded language3"
     page.get_by_role("checkbox", name="Loaded language").uncheck()
-    assert "Loaded language" not in texts_of(page, ".tag")
+    assert "Loaded language" not in texts_of(page, ".tag .name")
     assert texts_of(page, ".status") == ["6 of 9 highlights"]
     page.get_by_role("button", name="Show all").click()
     page.get_by_role("button", name="Hide all").click()
@@ -99,10 +113,13 @@ def test_the_slider_filters_and_the_stated_accuracy_follows_it(page, sample):
     caution = page.locator(".caution")
     assert "A technique does not make a claim false" in caution.inner_text()
     assert "40 held-out training articles, 41%" in caution.inner_text()
-    page.locator(".slider input").fill("0.9")
-    assert texts_of(page, ".tag") == ["Name calling", "Flag-waving"]
-    assert texts_of(page, ".legend label")[0] == "Loaded language0"
+    page.locator(".slider input").fill("0.7")
     assert "63% of the model’s highlights with a score of 0.50 or more" in caution.inner_text()
+    page.locator(".slider input").fill("0.9")
+    assert texts_of(page, ".tag .name") == ["Name calling", "Flag-waving"]
+    assert texts_of(page, ".legend label")[0] == "Loaded language0"
+    assert "too few highlights" in caution.inner_text()
+    assert "%" not in caution.inner_text()
 
 
 def test_an_article_without_spans_or_an_evaluation_says_so(page, view):
@@ -132,3 +149,97 @@ def test_a_phone_shows_the_text_first_and_nothing_sticks_out(page, view):
     page.locator("summary").click()
     assert page.get_by_role("checkbox", name="Doubt").is_visible()
     assert not scrolls_sideways(page)
+
+
+def test_quoted_spans_are_named_and_either_voice_can_be_hidden(page, open_report):
+    text = "A betrayal. “They declared war,” she said."
+    spans = [{**span, "quoted": None} for span in article("", text)["spans"]]  # As once stored.
+    open_report([{"text": text, "spans": spans}])
+    assert texts_of(page, ".tag") == ["Loaded language", "Loaded language · quoted"]
+    page.get_by_label("In quotation marks").uncheck()
+    assert texts_of(page, "mark") == ["betrayal"]
+    page.get_by_label("In quotation marks").check()
+    page.get_by_label("own words").uncheck()
+    page.reload()
+    assert texts_of(page, "mark") == ["declared war"]
+
+
+def test_likelier_sentences_get_a_deeper_shade(page, sample):
+    assert page.locator(".sentence").count() == 0
+    page.get_by_label("Shade sentences").check()
+    assert shown_text(page) == SAMPLE
+    assert page.locator(".sentence", has_text="repair schedule").count() == 0
+    likely, unlikely = (
+        opacity(page.locator(".sentence", has_text=words), "backgroundColor")
+        for words in ("spineless", "Enough is")
+    )
+    assert likely > unlikely > 0
+
+
+def opacity(locator, key):
+    """That of the last translucent colour in a style."""
+    style = locator.evaluate("(node, key) => getComputedStyle(node)[key]", key)
+    return float(re.findall(r"/ ([\d.]+)\)", style)[-1])
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_stronger_of_two_techniques_leads_and_the_weaker_looks_it(page, view, step):
+    text = "liars and fools"
+    rivals = [span_of(text, "liars", NAME, 0.8), span_of(text, "liars", LOADED, 0.3)]
+    view(text, [*rivals[::step], span_of(text, "fools", NAME, 0.3)])
+    assert texts_of(page, ".tag:not(.weak)") == ["Name calling"]
+    assert texts_of(page, ".tag")[:2] == ["Name calling", "Loaded language"]
+    strong, weak = page.locator("mark").all()
+    assert opacity(strong, "backgroundImage") > 1.5 * opacity(weak, "backgroundImage")
+    strong.hover()
+    assert texts_of(page, "#tooltip strong") == ["Name calling", "Loaded language"]
+
+
+def test_the_keyboard_keeps_its_tooltip_under_a_resting_mouse_and_enter_opens_it(page, view):
+    text = "liars\n" + "A plain line.\n" * 60 + "fools"
+    view(text, [span_of(text, "liars"), span_of(text, "fools", NAME)])
+    page.mouse.move(300, 400)
+    page.locator(".tag").first.focus()
+    page.keyboard.press("Tab")
+    page.mouse.move(302, 401)
+    tooltip = page.get_by_role("tooltip")
+    box = tooltip.bounding_box()
+    assert "Name calling" in tooltip.inner_text()
+    assert 0 <= box["y"] <= page.viewport_size["height"] - box["height"]
+    page.keyboard.press("Escape")
+    page.keyboard.press("Enter")
+    assert tooltip.is_visible()
+
+
+def test_a_span_shows_its_page_or_time(page, view):
+    text = "one two three"
+    places = [{"page": 3}, {"time": "00:01:02.500"}, {"time": "01:00:02.000"}]
+    view(text, [span_of(text, w, **p) for w, p in zip(text.split(), places, strict=True)])
+    assert texts_of(page, ".tag i") == [" · page 3", " · 01:02", " · 01:00:02"]
+
+
+def test_each_paragraph_runs_in_the_direction_of_most_of_its_letters(page, view):
+    text = f"مرحبا is how liars greet you\n\nBBC: {ARABIC} total fake news اليوم\n2024\nThe end"
+    phrases = ["liars", "هؤلاء الخونة", "news", "2024\nThe"]
+    view(text, [span_of(text, phrase) for phrase in phrases])
+    assert shown_text(page) == text
+    blocks = page.locator(".text > div").evaluate_all("all => all.map(block => block.dir)")
+    assert blocks == ["ltr", "rtl", "ltr"]
+    marks, tags = ([n.bounding_box() for n in page.locator(s).all()] for s in ("mark", ".tag"))
+    gaps = [
+        tag["x"] - mark["x"] - mark["width"] for mark, tag in zip(marks[:3], tags, strict=False)
+    ]
+    assert 0 < gaps[0] < 8
+    assert 0 < marks[1]["x"] - tags[1]["x"] - tags[1]["width"] < 8
+    assert 0 < gaps[2] < 8
+    page.locator("mark").nth(1).hover()
+    tooltip = page.get_by_role("tooltip").bounding_box()
+    right_edges = [box["x"] + box["width"] for box in (tooltip, marks[1])]
+    assert right_edges[0] == pytest.approx(right_edges[1], abs=2)
+
+
+def test_no_share_right_is_claimed_for_text_that_is_not_english(page, open_report):
+    open_report([{"text": ARABIC, "spans": [span_of(ARABIC, "الخونة")]}], evaluation=EVALUATION)
+    caution = page.locator(".caution").inner_text()
+    assert "not English" in caution
+    assert "%" not in caution

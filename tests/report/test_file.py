@@ -1,9 +1,20 @@
 import pytest
 
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.rates.comparing import compare_rates
+from propaganda_detection.processing.rates.tally import Design, Tally
 from propaganda_detection.processing.text.limits import MAX_CHARACTERS
 from propaganda_detection.report import contents, write_report
-from tests.report.fakes import LOADED, flagged, span_at
+from tests.report.fakes import (
+    DOUBT,
+    EVALUATION,
+    LOADED,
+    SAMPLE,
+    article,
+    flagged,
+    span_at,
+    with_levels,
+)
 
 
 def numbers(entries):
@@ -16,7 +27,7 @@ def test_past_the_limits_the_summary_is_whole_and_the_most_flagged_stay(report_d
     monkeypatch.setattr(contents, "MAX_TEXTS", 3)
     monkeypatch.setattr(contents, "MAX_ROWS", 5)
     cut = report_data(iter(articles), group_by="outlet")
-    assert cut["summary"] == whole["summary"]
+    assert (cut["summary"], cut["figures"]) == (whole["summary"], whole["figures"])
     assert numbers(cut["texts"]) == [2, 4, 6]
     assert numbers(cut["rows"]) == [1, 2, 4, 5, 6]
 
@@ -28,11 +39,59 @@ def test_long_texts_are_limited_by_size(report_data, monkeypatch):
 
 
 def test_missing_and_surplus_group_values_are_pooled(report_data, monkeypatch):
-    monkeypatch.setattr(contents, "MAX_GROUPS", 2)
+    monkeypatch.setattr(contents, "MAX_GROUPS", 3)
     values = [None, float("nan"), " ", "Post", " Post ", "Beacon", "Courier"]
     data = report_data([flagged("x", 1, 10, outlet=value) for value in values], group_by="outlet")
-    sizes = {group["name"]: group["articles"] for group in data["summary"]["groups"]}
+    sizes = {group["name"]: group["articles"] for group in data["figures"]["tables"][0]["groups"]}
     assert sizes == {"(no value)": 3, "Post": 2, "(other values)": 2}
+
+
+def test_articles_that_are_left_out_are_listed_past_the_limit_of_the_list(report_data, monkeypatch):
+    monkeypatch.setattr(contents, "MAX_ROWS", 2)
+    articles = [flagged(n, 1, 10, outlet="Post") for n in range(3)]
+    articles += [article("blank", " \n", outlet="Post"), {"id": "bad", "error": "row 6 is cut off"}]
+    data = report_data(articles, group_by="Outlet")
+    assert (data["summary"]["read"], data["summary"]["leftOut"]) == (3, 2)
+    assert [row["error"] for row in data["leftOut"]] == ["has no text", "row 6 is cut off"]
+    (group,) = data["figures"]["tables"][0]["groups"]
+    assert (group["name"], group["articles"], group["leftOut"]) == ("Post", 3, 1)
+
+
+def test_the_figures_are_those_of_the_comparison(report_data):
+    texts = [SAMPLE[: 300 + 40 * n] + " A betrayal." * (n % 5) for n in range(12)]
+    articles = [with_levels(article(n, t, outlet=n % 2, topic=n % 3)) for n, t in enumerate(texts)]
+    tally = Tally(Design(group_by=("outlet", "topic")))
+    for entry in articles:
+        tally.add(entry["rates"], entry["columns"])
+    comparison = compare_rates(tally, evaluation=EVALUATION)
+    figures = report_data(articles, group_by=["outlet", "topic"], evaluation=EVALUATION)["figures"]
+    assert comparison.notes[0] in figures["notes"]
+    assert [table["technique"] for table in figures["tables"] if table["isWeak"]] == ["Slogans"]
+    for table in figures["tables"]:
+        for voice in ("own", "quoted", "both"):
+            shown = [
+                (g["name"], *map(g[voice].get, ("rate", "low", "high"))) for g in table["groups"]
+            ]
+            rows = comparison.select(voice, table["technique"])
+            assert len(shown) == 6
+            assert shown == [(row.name, row.rate, row.low, row.high) for row in rows]
+
+
+def test_without_expected_rates_highlights_are_counted_and_rivals_count_once(report_data):
+    text = "liars and eight more words to make up just ten"
+    rivals = {"text": text, "spans": [span_at(text, 0, 5), span_at(text, 0, 5, DOUBT)]}
+    figures = report_data([rivals])["figures"]
+    assert [table["total"]["own"]["rate"] for table in figures["tables"]] == [100, 50, 50]
+    assert "Run propaganda detect again" in figures["notes"][1]
+    with pytest.raises(InputError, match="every article has rates or none"):
+        report_data([rivals, with_levels(rivals)])
+
+
+def test_a_reviewed_report_holds_no_score(report_data):
+    spans = [span_at("two words", 0, 3), {"start": 4, "end": 9, "entity_group": DOUBT}]
+    data = report_data([{"text": "two words", "spans": spans}], reviewed=True)
+    assert ["score" in span for span in data["texts"][0]["spans"]] == [False, False]
+    assert "model" not in " ".join(data["figures"]["notes"])
 
 
 def test_a_custom_label_gets_a_colour_of_its_own(report_data):
@@ -43,7 +102,7 @@ def test_a_custom_label_gets_a_colour_of_its_own(report_data):
 
 
 @pytest.mark.parametrize(
-    ("article", "cause"),
+    ("entry", "cause"),
     [
         (flagged("x", 1, 10, source="Post"), r"no article has a column 'outlet'.*\['source'\]"),
         ("a text", "article 1 must be a dict"),
@@ -51,11 +110,11 @@ def test_a_custom_label_gets_a_colour_of_its_own(report_data):
         ({"text": "x" * (MAX_CHARACTERS + 1), "spans": []}, "over the limit of 5,000,000"),
     ],
 )
-def test_a_failure_names_its_cause_and_leaves_an_earlier_report(tmp_path, article, cause):
+def test_a_failure_names_its_cause_and_leaves_an_earlier_report(tmp_path, entry, cause):
     path = tmp_path / "report.html"
     path.write_text("earlier")
     with pytest.raises(InputError, match=cause):
-        write_report([article], path, group_by="outlet")
+        write_report([entry], path, group_by="outlet")
     assert path.read_text() == "earlier"
     assert list(tmp_path.iterdir()) == [path]
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from propaganda_detection.processing.errors import InputError
@@ -53,7 +55,32 @@ def test_markup_stays_text_and_unlabelled_gold_matches_any_technique(page):
     (frame,) = display(page, show(MARKUP, [span_of(MARKUP, "</script>")], gold=[(0, 4)]))
     assert shown_text(frame) == MARKUP
     assert texts_of(frame, ".tag.gold") == ["Gold: Any technique ✓ found"]
-    assert page.locator("body > :not(iframe)").count() == 0
+    assert page.locator("body img, body script").count() == 0
+    assert MARKUP.removeprefix("</script>") in page.locator(".tex2jax_ignore").text_content()
+
+
+def test_an_untrusted_notebook_shows_highlights_without_the_frame(page):
+    text = "مرحبا, a betrayal of $5 and $6\n\nهؤلاء الخونة"
+    html = show(text, spans_in(text), gold=[(32, 37)])._repr_html_()
+    page.set_content(re.sub("<iframe.*</iframe>", "", html, flags=re.DOTALL))
+    assert texts_of(page, "[style*=background]") == ["betrayal"]
+    assert texts_of(page, "[title]") == ["Loaded language 0.45", "Gold: Any technique"]
+    assert texts_of(page, "div[dir=rtl] [style*=border-top]") == ["هؤلاء"]
+    assert page.locator("div[dir=ltr]").first.is_visible()
+
+
+def test_the_view_follows_the_notebooks_theme_and_keeps_tooltips_inside_its_pane(page):
+    pane = "height:330px;overflow:auto;color:#eee;background:#111"
+    page.set_content(f'<div id="pane" style="{pane}">{show(SAMPLE, FakeDetector())._repr_html_()}')
+    frame = page.frames[1]
+    frame.locator("mark", has_text="Can anyone").hover()
+    assert page.locator(".tex2jax_ignore").is_hidden()
+    tooltip, edges = (n.bounding_box() for n in (frame.locator("#tooltip"), page.locator("#pane")))
+    assert edges["y"] <= tooltip["y"] <= edges["y"] + edges["height"] - tooltip["height"]
+    colours = "() => ['color', 'backgroundColor'].map(key => getComputedStyle(document.body)[key])"
+    assert frame.evaluate(colours) == ["rgb(233, 233, 230)", "rgb(17, 17, 17)"]
+    page.locator("#pane").evaluate("pane => pane.style = 'color:#000;background:#fff'")
+    frame.wait_for_function("() => getComputedStyle(document.body).color === 'rgb(28, 30, 33)'")
 
 
 def test_every_way_to_give_the_same_spans_gives_the_same_view():

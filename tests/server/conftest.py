@@ -5,9 +5,10 @@ import httpx2
 import pytest
 
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.server.listening import create_server, listen, url_of
+from propaganda_detection.server.app import create_app
 from tests.report.chromium import browser, page  # noqa: F401
 from tests.report.fakes import FakeDetector
+from tests.server.serving import serving
 
 PATIENCE_SECONDS = 60
 
@@ -38,15 +39,9 @@ def detector():
 @pytest.fixture
 def url(detector):
     """The address of a real server on the loopback interface."""
-    with listen("127.0.0.1", 0) as listener:
-        server = create_server(detector, listener)
-        thread = threading.Thread(target=server.run, args=([listener],))
-        address = url_of(listener)
-        thread.start()
+    with serving(create_app(detector)) as address:
         yield address
         detector.gate.set()
-        server.should_exit = True
-        thread.join()
 
 
 @pytest.fixture

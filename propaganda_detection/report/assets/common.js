@@ -9,12 +9,47 @@ function pageData(name) {
 // The only way that views make elements. Strings become text nodes, never markup.
 function element(tag, attributes, ...children) {
   const node = document.createElement(tag);
+  // After Back, a browser would refill a field without telling the page.
+  if (["input", "select", "textarea"].includes(tag)) node.autocomplete = "off";
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else if (value !== false) node.setAttribute(name, value === true ? "" : value);
   }
-  node.append(...children.flat().filter(Boolean));
+  node.append(...children.flat(Infinity).filter(Boolean));
   return node;
+}
+
+function button(words, onclick, attributes = {}) {
+  return element("button", { type: "button", onclick, ...attributes }, words);
+}
+
+function saveFile(blob, name) {
+  const href = URL.createObjectURL(blob);
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
+// The reader's choices and place. They outlive a view, and hold from one article to the next.
+const memory = { lowestScore: 0, hiddenTechniques: [], hiddenVoices: [], isShaded: false };
+
+// Makes `memory` last through a reload or Back, in this tab alone. `versions` gives what to store,
+// and then smaller stand-ins for a browser that has no room.
+function keepMemory(versions) {
+  const key = `propaganda 1 ${location.pathname}`;
+  const succeeds = (action) => {
+    try {
+      action();
+      return true;
+    } catch {
+      return false; // Storage is full, or the browser forbids it.
+    }
+  };
+  const store = () =>
+    [...versions(), {}].some((kept) => succeeds(() => sessionStorage.setItem(key, JSON.stringify(kept))));
+  succeeds(() => Object.assign(memory, JSON.parse(sessionStorage.getItem(key))));
+  addEventListener("pagehide", store);
+  // A phone may discard a hidden tab without another word.
+  document.addEventListener("visibilitychange", store);
 }
 
 const WHOLE = new Intl.NumberFormat("en");
@@ -22,6 +57,7 @@ const whole = (number) => WHOLE.format(number);
 const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 const percent = (fraction) => `${Math.round(fraction * 100)}%`;
 const decimal = (rate) => rate.toFixed(rate > 0 && rate < 1 ? 2 : 1);
+const listed = (words) => new Intl.ListFormat("en-GB").format(words);
 
 const TECHNIQUES = new Map(pageData("techniques").map((entry) => [entry.label, entry]));
 const COLOURS = 7;
@@ -49,35 +85,3 @@ function coloured(node, label) {
 }
 
 const swatch = (label) => coloured(element("span", { class: "swatch" }), label);
-
-const EVALUATION = pageData("evaluation");
-const THRESHOLD = pageData("threshold");
-
-// How often the model is right, at the measured threshold nearest below the reader's.
-function accuracy(lowestScore) {
-  const rows = (EVALUATION.thresholds ?? [])
-    .filter((row) => row.spans > 0)
-    .sort((a, b) => a.threshold - b.threshold);
-  const row = rows.findLast((row) => row.threshold <= lowestScore + 1e-9) ?? rows[0];
-  if (!row) return "How often this model is right was not measured for this page.";
-  const scoring = row.threshold > 0 ? ` with a score of ${row.threshold.toFixed(2)} or more` : "";
-  const { articles, corpus } = EVALUATION;
-  const tested = corpus.endsWith(" articles")
-    ? `${whole(articles)} ${corpus}`
-    : `${counted(articles, "article")} (${corpus})`;
-  return (
-    `In a test on ${tested}, ` +
-    `${percent(row.precision)} of the model’s highlights${scoring} overlapped a real use of ` +
-    `that technique, and they caught ${percent(row.recall)} of the real uses.`
-  );
-}
-
-function caution(lowestScore) {
-  return element(
-    "p",
-    { class: "caution" },
-    element("strong", {}, "A technique does not make a claim false,"),
-    " and it may be in a quotation that the writer rejects. ",
-    accuracy(lowestScore),
-  );
-}

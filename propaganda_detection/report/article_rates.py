@@ -1,0 +1,41 @@
+"""The rates with which one article enters a report's comparison."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from propaganda_detection.processing.rates.counts import PER_WORDS, labelled_counts
+from propaganda_detection.processing.spans import Span
+from propaganda_detection.report.marks import Mark
+
+
+def counted_rates(text: str, marks: Sequence[Mark]) -> dict[str, Any]:
+    """The pipeline's article level, made from the spans of a text that has words."""
+    words = len(text.split())
+    spans = (Span(mark["start"], mark["end"], mark["entity_group"]) for mark in marks)
+    counts, scale = labelled_counts(text, spans), PER_WORDS / words
+    named = {name: count for name, count in counts.items() if name is not None}
+    return _totalled(
+        words,
+        {name: (own + quoted) * scale for name, (own, quoted) in named.items()},
+        {name: own * scale for name, (own, _) in named.items()},
+    )
+
+
+def narrowed(rates: Mapping[str, Any], techniques: Sequence[str]) -> dict[str, Any]:
+    """The rates of some techniques alone."""
+    both, own = (
+        {name: rates[key].get(name, 0.0) for name in techniques}
+        for key in ("techniques", "own_techniques")
+    )
+    return _totalled(rates["words"], both, own)
+
+
+def _totalled(words: int, both: dict[str, float], own: dict[str, float]) -> dict[str, Any]:
+    own_rate = sum(own.values())
+    return {
+        "words": words,
+        "own_rate": own_rate,
+        "quoted_rate": max(sum(both.values()) - own_rate, 0.0),
+        "techniques": both,
+        "own_techniques": own,
+    }
