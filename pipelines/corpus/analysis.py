@@ -1,14 +1,13 @@
-"""Articles through a detector, a batch at a time."""
+"""Articles through the chain, a batch at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from typing import Any, Protocol
 
-from propaganda_detection.pipelines.corpus.results import Provenance, Result
+from propaganda_detection import __version__
+from propaganda_detection.pipelines.corpus.results import Filters, Provenance, Result
+from propaganda_detection.processing.batching import batches
 from propaganda_detection.processing.formats.tables.articles import Article
-
-# A batch is what an interruption can cost. This much text fills one of the pipeline's pools.
-_BATCH_CHARACTERS = 100_000
-_BATCH_ARTICLES = 512
 
 
 class Analyser(Protocol):
@@ -22,24 +21,25 @@ class Analyser(Protocol):
 
 
 class LocalAnalyser:
-    """A detection pipeline in this process."""
+    """A chain in this process. The filters apply to spans, and every sentence is kept."""
 
-    def __init__(
-        self, detect: Any, *, threshold: float | None, techniques: Sequence[str] | None
-    ) -> None:
-        self._detect = detect
-        self._options: dict[str, Any] = {"threshold": threshold, "techniques": techniques}
-        detect([], **self._options)  # A wrong option must not make every article a bad row.
-
-    @property
-    def provenance(self) -> Provenance:
-        config, chosen = self._detect.model.config, self._options["techniques"]
-        return Provenance(
-            self._detect.fingerprint,
-            self._options["threshold"] or 0.0,
-            [label for label in config.labels if not chosen or label in chosen],
-            config.evaluation,
-            self._detect.backend,
+    def __init__(self, chain: Any, filters: Filters) -> None:
+        self._chain, self._options = chain, asdict(filters)
+        chain([], **self._options)  # A wrong option must not make every article a bad row.
+        chosen = filters.techniques or chain.labels
+        self.provenance = Provenance(
+            model=chain.fingerprint,
+            threshold=filters.threshold or 0.0,
+            techniques=[label for label in chain.labels if label in chosen],
+            evaluation=chain.evaluation,
+            backend=chain.backend,
+            quantization=chain.quantization,
+            model_name=chain.name,
+            package_version=__version__,
+            labels=list(chain.labels),
+            english_only=chain.english_only,
+            quoted=filters.quoted,
+            language=filters.language,
         )
 
     def analyse(self, articles: Iterable[Article]) -> Iterator[list[Result]]:
@@ -49,29 +49,27 @@ class LocalAnalyser:
 
     def _analyse_readable(self, articles: list[Article]) -> list[Result]:
         try:
-            found = self._detect([article.text for article in articles], **self._options)
-            return [Result(*pair) for pair in zip(articles, found, strict=True)]
+            return self._read(articles)
         except Exception:
             # A model that fails on any text is broken: stop, so that the run can be resumed.
-            self._detect("This sentence is plain.", **self._options)
+            self._read([Article("", "This sentence is plain.")])
         return [self._analyse_alone(article) for article in articles]
 
     def _analyse_alone(self, article: Article) -> Result:
         try:
-            return Result(article, self._detect(article.text, **self._options))
+            return self._read([article])[0]
         except Exception as error:
             return Result(article, [], f"the model failed on article {article.id!r}: {error!r}")
 
-
-def batches(articles: Iterable[Article]) -> Iterator[list[Article]]:
-    """The groups in which articles are analysed and saved."""
-    batch: list[Article] = []
-    characters = 0
-    for article in articles:
-        batch.append(article)
-        characters += len(article.text)
-        if characters >= _BATCH_CHARACTERS or len(batch) >= _BATCH_ARTICLES:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
+    def _read(self, articles: list[Article]) -> list[Result]:
+        readings = self._chain.read([article.text for article in articles], **self._options)
+        return [
+            Result(
+                article,
+                article.locate(reading.spans),
+                rates=reading.article,
+                sentences=article.locate(reading.sentences),
+                not_english=reading.foreign,
+            )
+            for article, reading in zip(articles, readings, strict=True)
+        ]

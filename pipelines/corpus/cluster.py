@@ -10,8 +10,10 @@ from importlib.util import find_spec
 from itertools import islice
 from typing import Any
 
-from propaganda_detection.pipelines.corpus.analysis import LocalAnalyser, batches
-from propaganda_detection.pipelines.corpus.results import Provenance, Result
+from propaganda_detection.pipelines.corpus.analysis import LocalAnalyser
+from propaganda_detection.pipelines.corpus.results import Filters, Provenance, Result
+from propaganda_detection.pipelines.corpus.stored import stored_row
+from propaganda_detection.processing.batching import batches
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.tables.articles import Article
 
@@ -22,26 +24,23 @@ BATCHES_PER_WORKER_AND_ROUND = 50
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
-    """What each worker needs: the arguments of `load_pipeline`, the filters and its cores."""
+    """What each worker needs: the arguments of `load_chain`, the filters and its cores."""
 
     loading: Mapping[str, Any]
-    filters: Mapping[str, Any]
+    filters: Filters
     cpus: int
 
     def load(self) -> LocalAnalyser:
-        import torch
+        from propaganda_detection.pipelines.detection.loading import load_chain
 
-        from propaganda_detection.pipelines.detection.pipeline import load_pipeline
-
-        torch.set_num_threads(self.cpus)
-        return LocalAnalyser(load_pipeline(**self.loading), **self.filters)
+        return LocalAnalyser(load_chain(**self.loading, threads=self.cpus), self.filters)
 
 
 class ClusterAnalyser:
     """One model per worker: on each GPU if the cluster has any, and otherwise on its CPUs."""
 
     def __init__(self, address: str, job: Job) -> None:
-        self._ray, self._job = _connect(address), job
+        self._ray = _connect(address)
         nodes = [node["Resources"] for node in self._ray.nodes() if node["Alive"]]
         gpus = job.loading.get("device") != "cpu" and any(node.get("GPU") for node in nodes)
         self._resources = {"num_cpus": job.cpus, "num_gpus": int(gpus)}
@@ -56,16 +55,20 @@ class ClusterAnalyser:
             self.provenance: Provenance = self._ray.get(task.remote(job))
         except self._ray.exceptions.RayError as error:
             raise _failure(error) from None
+        # Left to themselves, workers on other processors would choose other arithmetic.
+        loading = {**job.loading, "quantization": self.provenance.quantization}
+        self._job = replace(job, loading=loading)
 
     def analyse(self, articles: Iterable[Article]) -> Iterator[list[Result]]:
         remaining = batches(articles)
         while round_ := list(islice(remaining, self._workers * BATCHES_PER_WORKER_AND_ROUND)):
             try:
                 for batch, answer in zip(round_, self._map(round_), strict=True):
-                    outcomes, notices = json.loads(answer)
+                    records, notices = json.loads(answer)
                     for notice in notices:
                         warnings.warn(notice, stacklevel=1)
-                    yield [Result(a, *outcome) for a, outcome in zip(batch, outcomes, strict=True)]
+                    rows = (stored_row(record, "a Ray worker's answer") for record in records)
+                    yield [row.result_for(a) for a, row in zip(batch, rows, strict=True)]
             except self._ray.exceptions.RayError as error:
                 raise _failure(error) from None
 
@@ -95,16 +98,14 @@ class _Worker:
         with warnings.catch_warnings(record=True) as notices:
             warnings.simplefilter("always", UserWarning)
             results = [result for batch in analyser.analyse(articles) for result in batch]
-        outcomes = [[result.spans, result.error] for result in results]
-        return {"answer": json.dumps([outcomes, [str(notice.message) for notice in notices]])}
+        records = [result.compact_record() for result in results]
+        return {"answer": json.dumps([records, [str(notice.message) for notice in notices]])}
 
     def _load(self) -> LocalAnalyser:
         analyser = self._job.load()
-        if replace(analyser.provenance, evaluation=None) != replace(
-            self._expected, evaluation=None
-        ):
+        if difference := analyser.provenance.unlike(self._expected):
             raise InputError(
-                "the nodes differ in their copy of the model or in their back end; "
+                f"the nodes differ: one has {difference}; "
                 "install the same on each, or name a --dtype"
             )
         return analyser

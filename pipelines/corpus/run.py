@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any, Protocol
 
 from propaganda_detection.pipelines.corpus.analysis import Analyser
+from propaganda_detection.pipelines.corpus.earlier import EarlierRun
 from propaganda_detection.pipelines.corpus.outputs import Contents, Writer
 from propaganda_detection.pipelines.corpus.results import Provenance, Result, Tally
-from propaganda_detection.pipelines.corpus.stored import EarlierRun, stored_results
+from propaganda_detection.pipelines.corpus.stored import read_rows
 from propaganda_detection.pipelines.corpus.survey import Survey, survey_articles
 from propaganda_detection.pipelines.corpus.workspace import (
     RunRecord,
@@ -20,6 +21,8 @@ from propaganda_detection.pipelines.corpus.workspace import (
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.tables.articles import Article
 
+_INPUT_CHANGED = "the input changed during the run; restore it"
+
 
 @dataclass(frozen=True)
 class Output:
@@ -29,6 +32,7 @@ class Output:
     format: str
     write: Writer
     keep: Sequence[str] = ()
+    level: str = "span"
     overwrite: bool = False
     stands_alone: bool = False
 
@@ -41,6 +45,9 @@ class Observer(Protocol):
 
     def saved(self, done: Tally, total: Tally) -> None:
         """Called before the first batch, with what earlier attempts saved, and after each."""
+
+    def analysed(self, result: Result) -> None:
+        """Called for each result that the model gives."""
 
     def bad_row(self, error: str) -> None:
         """Called for each bad row, as the output is written."""
@@ -61,16 +68,16 @@ def run_corpus(
     with Workspace(output.path) as workspace:
         earlier = _run_to_resume(workspace, output, resume)
         survey = survey_articles(articles)
-        if earlier and earlier.input != survey.digest:
-            raise _cannot_resume(output, "other articles, or other ids for them")
+        if earlier:
+            _check_same_input(earlier, survey, output)
         analyser = load_analyser(earlier.provenance if earlier else None)
         record = RunRecord(survey.digest, analyser.provenance)
         if earlier is None:
             workspace.begin(record, overwrite=output.overwrite)
-        else:
-            _check_same_provenance(earlier.provenance, record.provenance, output)
-            if earlier.tally:
-                return earlier.tally
+        elif difference := earlier.provenance.unlike(record.provenance):
+            raise _cannot_resume(output, difference)
+        elif earlier.tally:
+            return earlier.tally
         observer.computing(record.provenance)
         done = Tally()
         workspace.recover(articles, done)
@@ -79,10 +86,11 @@ def run_corpus(
             workspace.append(results)
             for result in results:
                 done.add(result)
+                observer.analysed(result)
             observer.saved(done, survey.total)
         if done.articles != survey.total.articles:
-            raise InputError("the input changed during the run; restore it")
-        saved = stored_results(articles, workspace.journal)
+            raise InputError(_INPUT_CHANGED)
+        saved = _saved_results(articles, workspace.journal)
         return _finish(workspace, output, saved, record, survey, observer)
 
 
@@ -114,20 +122,33 @@ def _run_to_resume(workspace: Workspace, output: Output, resume: bool) -> RunRec
         return unfinished
     if resume and not unfinished:
         finished = read_run_record(run_record_path(output.path))
-        if finished and finished.output == _describe(output):
+        if finished and finished.output and _describe(output).items() <= finished.output.items():
             return finished
     raise InputError(f"{output.path} already exists; choose another name, or add --overwrite")
 
 
-def _check_same_provenance(before: Provenance, now: Provenance, output: Output) -> None:
-    if before.model != now.model:
-        raise _cannot_resume(output, "another model, or another --dtype")
-    if before.backend not in (None, now.backend):
-        raise _cannot_resume(output, f"the back end {before.backend}, not {now.backend}")
-    if before.threshold != now.threshold:
-        raise _cannot_resume(output, f"--threshold {before.threshold}")
-    if before.techniques != now.techniques:
-        raise _cannot_resume(output, f"the techniques {before.techniques}")
+def _check_same_input(earlier: RunRecord, survey: Survey, output: Output) -> None:
+    if earlier.provenance.package_version is None:
+        raise InputError(
+            f"cannot resume {output.path}: an earlier release began it, whose results differ; "
+            "finish it with that release, or start again with --overwrite in place of --resume"
+        )
+    if earlier.input != survey.digest:
+        raise _cannot_resume(output, "other articles, or other ids for them")
+    if earlier.output and earlier.output.get("details") != survey.details_digest:
+        shortcut = ", or give it as --spans and name a new --output, which needs no model"
+        raise InputError(
+            f"{output.path} is finished, but the input's kept columns or titles have changed "
+            "since; start again with --overwrite in place of --resume"
+            + (shortcut if output.format in ("jsonl", "parquet") else "")
+        )
+
+
+def _saved_results(articles: Iterable[Article], journal: Path) -> Iterator[Result]:
+    for article, row in zip_longest(articles, read_rows(journal)):
+        if article is None or row is None or article.digest != row.text_sha256:
+            raise InputError(_INPUT_CHANGED)
+        yield row.result_for(article)
 
 
 def _cannot_resume(output: Output, difference: str) -> InputError:
@@ -154,16 +175,18 @@ def _finish(
                 observer.bad_row(result.error)
             yield result
 
-    contents = Contents(record.provenance, output.keep, survey.column_types)
+    contents = Contents(record.provenance, survey, output.keep, output.level)
     workspace.publish(
         lambda path: output.write(counted(), path, contents), overwrite=output.overwrite
     )
     if not output.stands_alone:
-        finished = replace(record, output=_describe(output), tally=tally)
+        description = _describe(output) | {"details": survey.details_digest}
+        finished = replace(record, output=description, tally=tally)
         workspace.write_record(run_record_path(output.path), finished)
     workspace.forget()
     return tally
 
 
 def _describe(output: Output) -> dict[str, Any]:
-    return {"format": output.format, "keep": list(output.keep), "bytes": output.path.stat().st_size}
+    size = output.path.stat().st_size
+    return {"format": output.format, "level": output.level, "keep": [*output.keep], "bytes": size}

@@ -1,110 +1,153 @@
-"""Results that are already on disk, joined again with their articles."""
+"""A finished run, read from its JSON Lines or Parquet output."""
 
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import zip_longest
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from propaganda_detection.pipelines.corpus.results import Provenance, Result, check_format_version
-from propaganda_detection.pipelines.corpus.workspace import read_run_record, run_record_path
+from propaganda_detection.pipelines.corpus.results import (
+    ROW_FIELDS,
+    Passage,
+    Provenance,
+    Result,
+    checked_version,
+)
+from propaganda_detection.pipelines.corpus.workspace import (
+    read_run_record,
+    run_record_path,
+    workspace_path,
+)
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.formats.tables.articles import Article
+from propaganda_detection.processing.formats.tables.articles import Article, as_text
 from propaganda_detection.processing.formats.tables.files import suffix_of
-from propaganda_detection.processing.formats.tables.json_lines import read_objects
-from propaganda_detection.processing.formats.tables.parquet import read_records
+from propaganda_detection.processing.formats.tables.readers.json_lines import read_objects
+from propaganda_detection.processing.formats.tables.readers.parquet import read_records
+
+_RATES = ("words", "rate", "own_rate", "quoted_rate")
+_RATES_BY_TECHNIQUE = ("techniques", "own_techniques")
 
 
-def stored_results(articles: Iterable[Article], path: Path) -> Iterator[Result]:
-    """Each article with its stored spans. Raises where the texts are not those of that run."""
-    advice = "give the same input, in the same order, with the same --text-column"
-    for number, (article, stored) in enumerate(zip_longest(articles, _records(path)), 1):
-        if stored is None:
-            raise InputError(
-                f"the input has more than the {number - 1:,} articles of {path}; {advice}"
+@dataclass(frozen=True, slots=True)
+class StoredRow:
+    """One article's stored result. Version 1 has no `rates`, `sentences` or `quoted`."""
+
+    place: str
+    version: int
+    id: str
+    title: str | None
+    columns: dict[str, Any]
+    text: str | None  # Only with `--keep text`.
+    text_sha256: str
+    spans: list[Passage]
+    rates: dict[str, Any] | None
+    sentences: list[Passage] | None
+    not_english: bool
+    error: str | None
+
+    def result_for(self, article: Article) -> Result:
+        """The result, for the article whose digest this row has."""
+        text, sentences = article.text, None
+        if not all(0 <= s["start"] < s["end"] <= len(text) for s in self.spans) or any(
+            s["word"] != text[s["start"] : s["end"]] for s in self.spans
+        ):
+            raise InputError(f"{self.place} has a span that does not fit its text")
+        spans = article.locate(self.spans)
+        if any("quoted" not in span for span in spans):
+            from propaganda_detection.processing.text.quotation import Quotations
+
+            quotations = Quotations(text)
+            spans = [s | {"quoted": quotations.holds(s["start"], s["end"])} for s in spans]
+        if self.sentences is not None:
+            sentences = article.locate(
+                s | {"word": text[s["start"] : s["end"]]} for s in self.sentences
             )
-        if article is None:
-            raise InputError(f"{path} has more than the input's {number - 1:,} articles; {advice}")
-        place, record = stored
-        if record.get("text_sha256") != article.digest:
-            raise InputError(
-                f"the text of article {article.id!r} is not the one analysed in {place}; {advice}"
-            )
-        spans = record.get("spans")
-        if not isinstance(spans, list) or not all(_fits(span, article.text) for span in spans):
-            raise InputError(f"{place} has a span that is damaged or does not fit its text")
-        yield Result(article, spans, record.get("error") or article.error)
+        error = article.error or self.error
+        return Result(article, spans, error, self.rates, sentences, self.not_english)
 
 
-class EarlierRun:
-    """The output of a finished run, in place of a model. The filters can only narrow it."""
+@dataclass(frozen=True)
+class FinishedRun:
+    """An output's rows, which can be read again, and how they were made, if that is known."""
 
-    def __init__(
-        self,
-        path: Path,
-        articles: Iterable[Article],
-        *,
-        threshold: float | None,
-        techniques: Sequence[str] | None,
-    ) -> None:
-        self._path, self._articles = path, articles
-        # Reading it all now finds a mismatch before anything is written.
-        seen = {s["entity_group"] for r in stored_results(articles, path) for s in r.spans}
-        if record := read_run_record(run_record_path(path)):
-            earlier = record.provenance
-            known = earlier.techniques + sorted(seen - set(earlier.techniques))
-        else:
-            warnings.warn(
-                f"{run_record_path(path)} is missing, so the model's accuracy and "
-                "the techniques that it never found are unknown",
-                stacklevel=1,
-            )
-            earlier, known = Provenance(None, 0.0, []), sorted(seen)
-        if wrong := [name for name in techniques or () if name not in known]:
-            raise InputError(f"unknown technique {wrong[0]!r}; {path} has {known}")
-        if threshold is not None and threshold < earlier.threshold:
-            raise InputError(f"{path} has only the spans above --threshold {earlier.threshold}")
-        self.provenance = replace(
-            earlier,
-            threshold=threshold or earlier.threshold,
-            techniques=[name for name in known if not techniques or name in techniques],
-        )
+    path: Path
+    version: int
+    columns: list[str]
+    provenance: Provenance | None
 
-    def __iter__(self) -> Iterator[Result]:
-        threshold, techniques = self.provenance.threshold, set(self.provenance.techniques)
-        for result in stored_results(self._articles, self._path):
-            spans = [
-                span
-                for span in result.spans
-                if span["score"] >= threshold and span["entity_group"] in techniques
-            ]
-            yield replace(result, spans=spans)
+    def __iter__(self) -> Iterator[StoredRow]:
+        return read_rows(self.path)
 
 
-def _records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    if suffix_of(path) == ".csv":
+def read_run(path: str | PathLike[str]) -> FinishedRun:
+    """Open an output of `propaganda detect`, of any version. This needs no input and no model."""
+    path = Path(path)
+    if not path.exists() and workspace_path(path).is_dir():
+        raise InputError(f"the run for {path} is unfinished; repeat its command with --resume")
+    if (first := next(read_rows(path), None)) is None:
+        raise InputError(f"{path} is empty")
+    unpacked = path.with_name(path.name.removesuffix(".gz"))
+    record = read_run_record(run_record_path(path)) or read_run_record(run_record_path(unpacked))
+    return FinishedRun(path, first.version, list(first.columns), record and record.provenance)
+
+
+def read_rows(path: Path) -> Iterator[StoredRow]:
+    """The rows of an output or a journal, each checked."""
+    if suffix_of(path) in (".csv", ".html"):
         raise InputError(f"{path} cannot be read back; that takes a JSON Lines or Parquet output")
-    rows: Iterator[tuple[str, dict[str, Any], str | None]]
     if suffix_of(path) == ".parquet":
-        rows = ((place, record, None) for place, record in read_records(path))
-    else:
-        rows = read_objects(path, "utf-8", limit=None)
-    for place, record, fault in rows:
+        yield from (stored_row(record, place) for place, record in read_records(path))
+        return
+    for place, record, fault in read_objects(path, "utf-8", limit=None):
         if fault:
             raise InputError(f"{place} is damaged, or is not a run's JSON Lines output")
-        check_format_version(record.get("format_version"), place)
-        yield place, record
+        yield stored_row(record, place)
 
 
-def _fits(span: Any, text: str) -> bool:
-    match span:
-        case {
-            "entity_group": str(),
-            "score": float() | int(),
-            "word": str(word),
-            "start": int(start),
-            "end": int(end),
-        }:
-            return 0 <= start < end <= len(text) and text[start:end] == word
-    return False
+def stored_row(record: Mapping[str, Any], place: str) -> StoredRow:
+    """The row that a record holds, or an error that says what is damaged."""
+    version = checked_version(record.get("format_version"), place)
+    own = {name: record.get(name) for name in ROW_FIELDS[version]}
+    columns = {name: value for name, value in record.items() if name not in own}
+    text, rates, sentences = columns.pop("text", None), own.get("rates"), own.get("sentences")
+    soundness = {
+        "text_sha256": isinstance(own["text_sha256"], str),
+        "spans": _are_passages(own["spans"]),
+        "sentences": sentences is None or _are_passages(sentences),
+        "rates": rates is None or _are_rates(rates),
+    }
+    if damaged := [name for name, is_sound in soundness.items() if not is_sound]:
+        raise InputError(f"the field {damaged[0]!r} of {place} is damaged")
+    return StoredRow(
+        place=place,
+        version=version,
+        id=as_text(own["id"]),
+        title=as_text(columns.get("title")) or None,
+        columns=columns,
+        text=text if isinstance(text, str) else None,
+        text_sha256=record["text_sha256"],
+        spans=record["spans"],
+        rates=rates,
+        sentences=sentences,
+        not_english=bool(own.get("not_english")),
+        error=as_text(own["error"]) or None,
+    )
+
+
+def _are_passages(passages: Any) -> bool:
+    def is_passage(passage: Any) -> bool:
+        match passage:
+            case {"entity_group": str(), "score": float() | int(), "start": int(), "end": int()}:
+                return "word" in passage
+        return False
+
+    return isinstance(passages, list) and all(map(is_passage, passages))
+
+
+def _are_rates(rates: Any) -> bool:
+    try:
+        numbers = [rates[name] for name in _RATES]
+        numbers += [rate for name in _RATES_BY_TECHNIQUE for rate in rates[name].values()]
+        return all(number >= 0 for number in numbers)
+    except (KeyError, TypeError, AttributeError):
+        return False

@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import stat
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
@@ -13,9 +15,10 @@ from propaganda_detection.pipelines.corpus.results import (
     Provenance,
     Result,
     Tally,
-    check_format_version,
+    checked_version,
 )
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.files import replacing
 from propaganda_detection.processing.formats.tables.articles import Article
 
 
@@ -43,9 +46,12 @@ def read_run_record(path: Path) -> RunRecord | None:
     """The record, or None if there is none."""
     try:
         stored = json.loads(path.read_bytes())
-        check_format_version(stored.get("format_version"), str(path))
-        tally = stored["tally"] and _with_known_fields(Tally, stored["tally"])
-        provenance = _with_known_fields(Provenance, {"backend": None} | stored["provenance"])
+        checked_version(stored.get("format_version"), str(path))
+        counts = stored["tally"]
+        tally = counts and Tally(*(counts[field.name] for field in fields(Tally)))
+        # A later release may add fields without a new format version.
+        known = stored["provenance"].keys() & {field.name for field in fields(Provenance)}
+        provenance = Provenance(**{name: stored["provenance"][name] for name in known})
         return RunRecord(stored["input"], provenance, stored["output"], tally)
     except FileNotFoundError:
         return None
@@ -55,16 +61,11 @@ def read_run_record(path: Path) -> RunRecord | None:
         raise InputError(f"{path} is damaged; delete it") from None
 
 
-def _with_known_fields(kind: Any, stored: dict[str, Any]) -> Any:
-    """A later release may add fields without a new format version."""
-    return kind(**{field.name: stored[field.name] for field in fields(kind)})
-
-
 class Workspace:
     """`OUTPUT.partial`, held by one process at a time.
 
-    Results are appended to a journal. Every other file is written under a scratch name and then
-    renamed, so a kill at any moment leaves either the old file or the new one.
+    Results are appended to a journal. Every other file is replaced whole, so a kill at any moment
+    leaves either the old file or the new one.
     """
 
     def __init__(self, output: Path) -> None:
@@ -75,7 +76,6 @@ class Workspace:
         self.journal = self.folder / "results.jsonl"
         self.record = self.folder / "run.json"
         self._permit = self.folder / "may-overwrite"
-        self._scratch = self.folder / "scratch"
         self._lock = FileLock(self.folder / "lock")
 
     def __enter__(self) -> Self:
@@ -83,7 +83,9 @@ class Workspace:
             raise InputError(f"the folder {self.output.parent} does not exist")
         if self.output.exists() and not self.output.is_file():
             raise InputError(f"{self.output} is not a plain file; give --output a file's name")
-        self.folder.mkdir(exist_ok=True)
+        # The journal must not show what a private output hides.
+        is_private = self.output.exists() and not self.output.stat().st_mode & stat.S_IROTH
+        self.folder.mkdir(0o700 if is_private else 0o777, exist_ok=True)
         try:
             self._lock.acquire(blocking=False)
         except TimeoutError:
@@ -133,33 +135,30 @@ class Workspace:
     def append(self, results: Sequence[Result]) -> None:
         """Save a batch, so that it outlasts even a power cut."""
         with self.journal.open("ab") as journal:
-            journal.writelines(f"{json.dumps(result.record())}\n".encode() for result in results)
+            journal.writelines(f"{json.dumps(r.compact_record())}\n".encode() for r in results)
             journal.flush()
             os.fsync(journal.fileno())
 
     def publish(self, write: Callable[[Path], None], *, overwrite: bool) -> None:
         """Give the output its name once `write` has made all of it."""
-        write(self._scratch)
-        if self.output.exists() and not (overwrite or self.may_overwrite):
-            raise InputError(
-                f"{self.output} appeared during the run; add --overwrite to replace it"
-            )
-        self._permit.touch()
-        run_record_path(self.output).unlink(missing_ok=True)
-        self._rename_scratch(self.output)
+        with replacing(self.output, scratch_folder=self.folder) as scratch:
+            write(scratch)
+            if self.output.exists() and not (overwrite or self.may_overwrite):
+                raise InputError(
+                    f"{self.output} appeared during the run; add --overwrite to replace it"
+                )
+            self._permit.touch()
+            run_record_path(self.output).unlink(missing_ok=True)
 
     def write_record(self, path: Path, record: RunRecord) -> None:
         """Write a run's record whole or not at all."""
         stored = {"format_version": FORMAT_VERSION, **asdict(record)}
-        self._scratch.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
-        self._rename_scratch(path)
+        with replacing(path, scratch_folder=self.folder) as scratch:
+            scratch.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
+            if self.output.exists():
+                shutil.copymode(self.output, scratch)
 
     def forget(self) -> None:
         """Drop the unfinished run. Its record goes first, since the rest means nothing alone."""
         for path in (self.record, self.journal, self._permit):
             path.unlink(missing_ok=True)
-
-    def _rename_scratch(self, path: Path) -> None:
-        with self._scratch.open("r+b") as written:
-            os.fsync(written.fileno())
-        self._scratch.replace(path)

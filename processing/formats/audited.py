@@ -7,7 +7,7 @@ from pathlib import Path
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.tables.articles import as_text
 from propaganda_detection.processing.formats.tables.columns import Columns
-from propaganda_detection.processing.formats.tables.corpus import Corpus
+from propaganda_detection.processing.formats.tables.stream import ArticleStream
 
 AUDITED_ARTICLES = 300
 Outlets = dict[str, list[str]]  # Texts by leaning.
@@ -24,9 +24,10 @@ def read_outlets(
     """A table's first articles. A bad row among them is an error, since it would skew a rate."""
     if limit < 1:
         raise InputError(f"an audit needs at least 1 article, not {limit}")
-    corpus = Corpus([str(path)], Columns(text_column, None, (leaning_column,)), encoding=encoding)
+    columns = Columns(text_column, None, (leaning_column,))
+    articles = ArticleStream([str(path)], columns, encoding=encoding)
     outlets: Outlets = {}
-    for number, article in enumerate(islice(corpus, limit + 1)):
+    for number, article in enumerate(islice(articles, limit + 1)):
         if number == limit:
             warnings.warn(
                 f"the audit reads only the first {limit} articles of {path}; "

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.tables.columns import Columns
-from propaganda_detection.processing.formats.tables.corpus import Corpus
+from propaganda_detection.processing.formats.tables.stream import ArticleStream
 from propaganda_detection.processing.text.limits import MAX_CHARACTERS
 
 
 def read_unlabelled(source: str | Path | Iterable[str]) -> list[str]:
     """The distinct texts of a file, a folder or an iterable. A bad row is an error."""
     if isinstance(source, str | Path):
-        articles = list(Corpus([str(source)], Columns(None, None, ()), encoding="utf-8"))
+        articles = list(ArticleStream([str(source)], Columns()))
         if errors := [article.error for article in articles if article.error]:
             raise InputError(f"{len(errors)} unlabelled article(s) cannot be read: {errors[0]}")
         source = [article.text for article in articles]

@@ -4,48 +4,75 @@ import argparse
 import io
 import json
 import sys
+import warnings
 from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
-from propaganda_detection.cli import detect_output
+from propaganda_detection.cli import detect_output, terminal
 from propaganda_detection.cli.corpora import text_encoding
 from propaganda_detection.cli.models import add_model_arguments, load_detector, loading_options
 from propaganda_detection.cli.progress import Progress
-from propaganda_detection.cli.terminal import highlight, one_line, wants_colour
 from propaganda_detection.pipelines.corpus.analysis import Analyser, LocalAnalyser
-from propaganda_detection.pipelines.corpus.cluster import ClusterAnalyser, Job
-from propaganda_detection.pipelines.corpus.results import Provenance, Result
-from propaganda_detection.pipelines.corpus.stored import EarlierRun
+from propaganda_detection.pipelines.corpus.earlier import EarlierRun
+from propaganda_detection.pipelines.corpus.outputs import Contents
+from propaganda_detection.pipelines.corpus.results import VOICES, Filters, Provenance, Result
 from propaganda_detection.pipelines.corpus.survey import survey_articles
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.documents.extract import Extract
 from propaganda_detection.processing.formats.tables.columns import Columns
-from propaganda_detection.processing.formats.tables.corpus import STANDARD_INPUT, Corpus, is_table
+from propaganda_detection.processing.formats.tables.stream import (
+    STANDARD_INPUT,
+    ArticleStream,
+    is_link,
+    is_table,
+)
+from propaganda_detection.processing.rates.weak import weak_techniques
 
 _STATUS_BAD_ROWS = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_arguments(parser, also="an http(s) link, ")
     parser.add_argument(
-        "inputs",
-        nargs="*",
-        metavar="INPUT",
-        help="a text file, - for standard input, a saved .html page, a folder of those, "
-        "or a .csv, .tsv, .xlsx, .jsonl or .parquet table; files may be gzipped",
+        "--json", action="store_true", help="print the result as JSON (several texts: JSON Lines)"
     )
     parser.add_argument(
-        "--json", action="store_true", help="print the spans as JSON (several texts: JSON Lines)"
+        "--level",
+        choices=["span", "sentence", "article"],
+        help="mark spans, score every sentence, or give the article's rates (span)",
     )
-    parser.add_argument(
-        "--threshold", type=_score, metavar="SCORE", help="leave out spans that score less (0 to 1)"
-    )
-    parser.add_argument(
-        "--technique", action="append", metavar="NAME", help="only this technique; repeatable"
-    )
+    parser.add_argument("--language", metavar="NAME", help="of the texts, such as german or de")
     parser.add_argument(
         "--spans",
         type=Path,
         metavar="EARLIER_OUTPUT",
-        help="take the spans from a .jsonl or .parquet output, and load no model",
+        help="take the results from a .jsonl or .parquet output, and load no model",
+    )
+    group = parser.add_argument_group("filters", "These leave out spans or sentences.")
+    group.add_argument("--threshold", type=score_value, metavar="SCORE", help="the least (0 to 1)")
+    group.add_argument(
+        "--technique", action="append", metavar="NAME", help="only this technique; repeatable"
+    )
+    group.add_argument(
+        "--voice",
+        choices=list(VOICES),
+        default="all",
+        help="only the article's own words, or only those in quotation marks (all)",
+    )
+    detect_output.add_arguments(parser)
+    add_model_arguments(parser)
+
+
+def add_input_arguments(parser: argparse.ArgumentParser, *, also: str = "") -> None:
+    """Add the inputs, and the options that say how to read them."""
+    parser.add_argument(
+        "inputs",
+        nargs="*",
+        metavar="INPUT",
+        help=f"a .txt, .html, .pdf, .docx, .srt or .vtt file, a folder of those, {also}- for "
+        "standard input, or a .csv, .tsv, .xlsx, .json(l) or .parquet table; files may be gzipped",
     )
     group = parser.add_argument_group("input")
     group.add_argument(
@@ -55,8 +82,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--text-column", metavar="COLUMN", help="holds the article (text, body, ...)"
     )
     group.add_argument("--id-column", metavar="COLUMN", help="names it (id, ..., or its number)")
-    detect_output.add_arguments(parser)
-    add_model_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -64,78 +89,136 @@ def run(arguments: argparse.Namespace) -> int:
     arguments.inputs = arguments.inputs or ([str(arguments.spans)] if arguments.spans else [])
     if not arguments.inputs:
         raise InputError("name a file to read, or - for standard input (see --help)")
+    arguments.level = detect_output.chosen_level(arguments)
     output = detect_output.chosen_output(arguments)
     progress = Progress(list_every_bad_row=not detect_output.records_bad_rows(output))
     with progress.showing_warnings():
         if output is None:
             _refuse_folders(arguments.inputs)
-        corpus = Corpus(
+        filters = _filters(arguments, shows_only_rates=output is None or output.format == "rates")
+        articles = ArticleStream(
             arguments.inputs,
             Columns(arguments.text_column, arguments.id_column, detect_output.columns(arguments)),
             encoding=arguments.encoding,
-            ignored=detect_output.files_of(output),
+            outputs=detect_output.files_of(output),
+            fetch=_fetch,
         )
-        filters = {"threshold": arguments.threshold, "techniques": arguments.technique}
 
         def load_analyser(earlier: Provenance | None = None) -> Analyser:
-            # A run that began in fp32 stays there, even if a faster back end is installed now.
-            if earlier and earlier.backend in (None, "torch-float32"):
-                arguments.dtype = arguments.dtype or "float32"
-            if arguments.ray:
-                loading = loading_options(arguments)
-                job = Job(loading=loading, filters=filters, cpus=arguments.ray_cpus or 1)
-                return ClusterAnalyser(arguments.ray, job)
-            return LocalAnalyser(load_detector(arguments), **filters)
+            return _load_analyser(arguments, filters, earlier)
 
         def load_run() -> EarlierRun:
-            return EarlierRun(arguments.spans, corpus, **filters)
+            return _load_run(arguments, articles, filters)
 
         if output is None:
-            survey_articles(corpus)
-            batches: Iterable[Iterable[Result]]
-            batches = [load_run()] if arguments.spans else load_analyser().analyse(corpus)
-            bad_rows = _print(
-                (result for batch in batches for result in batch), arguments, progress
-            )
-        elif arguments.spans:
-            bad_rows = detect_output.convert(corpus, output, load_run, progress)
+            survey = survey_articles(articles)
+            source = load_run() if arguments.spans else load_analyser()
+            contents = Contents(source.provenance, survey, level=arguments.level)
+            batches = [source] if isinstance(source, EarlierRun) else source.analyse(articles)
+            bad_rows = _print(chain.from_iterable(batches), contents, arguments, progress)
         else:
-            bad_rows = detect_output.analyse(
-                corpus, output, load_analyser, progress, resume=arguments.resume
-            )
+            detect_output.protect(filter(None, [*articles.files, arguments.spans]), output)
+            if arguments.spans:
+                bad_rows = detect_output.convert(articles, output, load_run, progress)
+            else:
+                bad_rows = detect_output.analyse(
+                    articles, output, load_analyser, progress, resume=arguments.resume
+                )
     return _STATUS_BAD_ROWS if bad_rows else 0
 
 
-def _print(results: Iterable[Result], arguments: argparse.Namespace, progress: Progress) -> int:
+def _filters(arguments: argparse.Namespace, *, shows_only_rates: bool) -> Filters:
+    filters = Filters(
+        threshold=arguments.threshold,
+        techniques=arguments.technique,
+        quoted=VOICES[arguments.voice],
+    )
+    if arguments.level == "article" and shows_only_rates and filters != Filters():
+        warnings.warn("--threshold, --technique and --voice do not change rates", stacklevel=1)
+    return replace(filters, language=arguments.language)
+
+
+def _fetch(link: str) -> Extract:
+    from propaganda_detection.processing.formats.documents.links import fetch_document
+
+    return fetch_document(link)
+
+
+def _load_analyser(
+    arguments: argparse.Namespace, filters: Filters, earlier: Provenance | None
+) -> Analyser:
+    # A resumed run keeps its arithmetic, even if a faster kind is on offer now.
+    if earlier and earlier.backend and earlier.backend.startswith("torch-"):
+        arguments.dtype = arguments.dtype or earlier.backend.removeprefix("torch-")
+    quantization = earlier and earlier.quantization
+    if arguments.ray:
+        from propaganda_detection.pipelines.corpus.cluster import ClusterAnalyser, Job
+
+        loading = loading_options(arguments) | {"quantization": quantization}
+        job = Job(loading=loading, filters=filters, cpus=arguments.ray_cpus or 1)
+        return ClusterAnalyser(arguments.ray, job)
+    return LocalAnalyser(load_detector(arguments, quantization=quantization), filters)
+
+
+def _load_run(
+    arguments: argparse.Namespace, articles: ArticleStream, filters: Filters
+) -> EarlierRun:
+    if arguments.language:
+        raise InputError("--spans runs no model, so leave out --language")
+    earlier = EarlierRun(arguments.spans, articles, filters)
+    if arguments.level == "sentence" and not earlier.has_sentences:
+        raise InputError(f"{earlier.path} has no sentences; run the model with --level sentence")
+    if arguments.level == "article" and not earlier.has_rates:
+        raise InputError(
+            f"{earlier.path} has no rates, as an earlier release made it; run the model again"
+        )
+    return earlier
+
+
+def _print(
+    results: Iterable[Result], contents: Contents, arguments: argparse.Namespace, progress: Progress
+) -> int:
     """Show each result as it comes, and count the bad rows."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # Not every terminal has every character.
+        sys.stdout.reconfigure(errors="replace")  # Escapes would make prose hard to read.
     is_single = len(arguments.inputs) == 1 and not is_table(arguments.inputs[0])
     bad_rows = 0
-    for result in results:
+    for result in map(contents.at_level, results):
+        progress.analysed(result)
         if result.error:
             if is_single:
                 raise InputError(result.error)
             bad_rows += 1
             progress.bad_row(result.error)
         if arguments.json:
-            print(json.dumps(result.spans if is_single else result.record()), flush=True)
+            levels = {"span": result.spans, "sentence": result.sentences, "article": result.rates}
+            print(json.dumps(levels[contents.level] if is_single else result.record()), flush=True)
         elif not result.error:
-            view = highlight(result.article.text, result.spans, colour=wants_colour())
-            heading = f"==> {one_line(result.article.id)} <=="
+            name = ": ".join(filter(None, [result.article.id, result.article.title]))
+            view, heading = _view(result, contents), f"==> {terminal.one_line(name)} <=="
             print(view if is_single else f"{heading}\n{view}\n", flush=True)
     return bad_rows
 
 
+def _view(result: Result, contents: Contents) -> str:
+    if result.sentences is not None:
+        return terminal.list_sentences(result.sentences, colour=terminal.wants_colour())
+    if contents.level == "article" and result.rates:
+        weak = weak_techniques(contents.provenance.evaluation)
+        return terminal.tabulate_rates(result.rates, weak)
+    return terminal.highlight(result.article.text, result.spans, colour=terminal.wants_colour())
+
+
 def _refuse_folders(inputs: Iterable[str]) -> None:
     for name in inputs:
-        if name != STANDARD_INPUT and Path(name).is_dir():
+        if name != STANDARD_INPUT and not is_link(name) and Path(name).is_dir():
             raise InputError(
                 f"{name} is a folder; name a file, or add --output FILE to read it all"
             )
 
 
-def _score(value: str) -> float:
+def score_value(value: str) -> float:
+    """The value of a `--threshold` option."""
     try:
         if 0 <= float(value) <= 1:
             return float(value)

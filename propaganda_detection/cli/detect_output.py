@@ -7,22 +7,26 @@ from pathlib import Path
 
 from propaganda_detection.cli.progress import Progress
 from propaganda_detection.pipelines.corpus.analysis import Analyser
-from propaganda_detection.pipelines.corpus.outputs import TEXT, WRITERS, Contents
+from propaganda_detection.pipelines.corpus.earlier import EarlierRun
+from propaganda_detection.pipelines.corpus.outputs import WRITERS, Contents
+from propaganda_detection.pipelines.corpus.outputs.contents import TEXT
 from propaganda_detection.pipelines.corpus.results import Provenance, Result, Tally
 from propaganda_detection.pipelines.corpus.run import Output, convert_run, run_corpus
-from propaganda_detection.pipelines.corpus.stored import EarlierRun
 from propaganda_detection.pipelines.corpus.workspace import run_record_path, workspace_path
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.tables.columns import plain_name
-from propaganda_detection.processing.formats.tables.corpus import Corpus
+from propaganda_detection.processing.formats.tables.stream import ArticleStream
 
 _REPORT = "html"
 _EXPORTS = ("label-studio", "doccano")
-# An extension's first format is its default.
+# The one level that a format can hold. The others hold any.
+_LEVELS = {"spans": "span", "sentences": "sentence", "rates": "article"}
+_LEVELS |= dict.fromkeys(_EXPORTS, "span")
+# An extension's first format that holds the level is its default.
 _FORMATS = {
     ".jsonl": ("jsonl", "doccano"),
     ".parquet": ("parquet",),
-    ".csv": ("spans", "counts"),
+    ".csv": ("spans", "sentences", "rates", "counts"),
     ".html": (_REPORT,),
     ".json": ("label-studio", "doccano", "jsonl"),
 }
@@ -40,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--format",
         choices=[*WRITERS, _REPORT],
-        help="spans and counts are CSV (follows the extension; for .csv, spans)",
+        help="spans, sentences, rates and counts are CSV (follows the extension and --level)",
     )
     group.add_argument(
         "--keep",
@@ -49,12 +53,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="COLUMN",
         help="copy this column to the output, or with `text` the text; repeatable",
     )
-    group.add_argument("--group-by", metavar="COLUMN", help="compare its values in the report")
+    group.add_argument(
+        "--group-by",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="compare its values in the report; repeatable",
+    )
     group.add_argument("--resume", action="store_true", help="finish a run that was cut short")
     group.add_argument("--overwrite", action="store_true", help="replace an existing output")
     group = parser.add_argument_group("cluster")
     group.add_argument("--ray", metavar="ADDRESS", help="analyse on this Ray cluster, such as auto")
     group.add_argument("--ray-cpus", type=int, metavar="N", help="cores for each worker (1)")
+
+
+def chosen_level(arguments: argparse.Namespace) -> str:
+    """`--level`, or else the one that `--format` holds."""
+    level: str = arguments.level or _LEVELS.get(arguments.format, "span")
+    if _LEVELS.get(arguments.format, level) != level or (
+        arguments.format == "counts" and level == "sentence"
+    ):
+        raise InputError(f"--format {arguments.format} cannot hold --level {level}")
+    return level
 
 
 def chosen_output(arguments: argparse.Namespace) -> Output | None:
@@ -74,21 +94,16 @@ def chosen_output(arguments: argparse.Namespace) -> Output | None:
         raise InputError("--spans runs no model, so there is nothing to --resume")
     if arguments.spans and arguments.ray:
         raise InputError("--spans runs no model, so leave out --ray")
-    format_ = _format(path, arguments.format)
+    format_ = _format(path, arguments.format, arguments.level)
     if arguments.group_by and format_ != _REPORT:
         raise InputError("--group-by is for an .html report; --keep copies a column")
-    if arguments.keep and format_ in _EXPORTS:
-        raise InputError(f"--format {format_} has the id and the text, and cannot --keep columns")
-    if path.exists():
-        for source in map(Path, filter(None, [*arguments.inputs, arguments.spans])):
-            if source.exists() and source.samefile(path):
-                raise InputError(f"{path} is also an input; choose another name for the output")
     keep = dict.fromkeys(TEXT if plain_name(name) == TEXT else name for name in arguments.keep)
     return Output(
         path.resolve() if path.is_symlink() else path,
         format_,
         WRITERS.get(format_) or partial(_write_report, group_by=arguments.group_by),
         keep=list(keep),
+        level=arguments.level,
         overwrite=arguments.overwrite,
         stands_alone=format_ == _REPORT,
     )
@@ -97,7 +112,13 @@ def chosen_output(arguments: argparse.Namespace) -> Output | None:
 def columns(arguments: argparse.Namespace) -> tuple[str, ...]:
     """The columns to read besides the id and the text."""
     names = [name for name in arguments.keep if plain_name(name) != TEXT]
-    return tuple(dict.fromkeys(filter(None, [*names, arguments.group_by])))
+    return tuple(dict.fromkeys([*names, *arguments.group_by]))
+
+
+def protect(inputs: Iterable[Path], output: Output) -> None:
+    """Refuse to write over a file that is read, whether it was named or lies in a folder."""
+    if output.path.exists() and any(p.exists() and p.samefile(output.path) for p in inputs):
+        raise InputError(f"{output.path} is also an input; choose another name for the output")
 
 
 def files_of(output: Output | None) -> list[Path]:
@@ -113,7 +134,7 @@ def records_bad_rows(output: Output | None) -> bool:
 
 
 def analyse(
-    corpus: Corpus,
+    articles: ArticleStream,
     output: Output,
     load_analyser: Callable[[Provenance | None], Analyser],
     progress: Progress,
@@ -122,7 +143,7 @@ def analyse(
 ) -> int:
     """Run the model into the output, and count the bad rows."""
     try:
-        tally = run_corpus(corpus, output, load_analyser, progress, resume=resume)
+        tally = run_corpus(articles, output, load_analyser, progress, resume=resume)
     except (KeyboardInterrupt, OSError, InputError) as error:
         if progress.done is None:
             raise
@@ -141,10 +162,10 @@ def analyse(
 
 
 def convert(
-    corpus: Corpus, output: Output, load_run: Callable[[], EarlierRun], progress: Progress
+    articles: ArticleStream, output: Output, load_run: Callable[[], EarlierRun], progress: Progress
 ) -> int:
     """Write an earlier run into the output, and count the bad rows."""
-    return _summarise(convert_run(corpus, output, load_run, progress), output, progress, "wrote")
+    return _summarise(convert_run(articles, output, load_run, progress), output, progress, "wrote")
 
 
 def _summarise(tally: Tally, output: Output, progress: Progress, verb: str) -> int:
@@ -157,7 +178,7 @@ def _summarise(tally: Tally, output: Output, progress: Progress, verb: str) -> i
     return tally.bad_rows
 
 
-def _format(path: Path, chosen: str | None) -> str:
+def _format(path: Path, chosen: str | None, level: str) -> str:
     suffix = path.suffix.lower()
     if chosen is None and (suffix not in _FORMATS or suffix == ".json"):
         raise InputError(
@@ -168,19 +189,22 @@ def _format(path: Path, chosen: str | None) -> str:
     if chosen and (misleads or chosen not in _FORMATS.get(suffix, [chosen])):
         right = next(end for end, formats in _FORMATS.items() if chosen in formats)
         raise InputError(f"--format {chosen} writes a {right} file, not {path.name}")
-    return chosen or _FORMATS[suffix][0]
+    return chosen or next(name for name in _FORMATS[suffix] if _LEVELS.get(name, level) == level)
 
 
 def _write_report(
-    results: Iterable[Result], path: Path, contents: Contents, *, group_by: str | None
+    results: Iterable[Result], path: Path, contents: Contents, *, group_by: list[str]
 ) -> None:
     from propaganda_detection.report import write_report
 
     articles = (
         {
             "id": result.article.id,
+            "title": result.article.title,
             "text": result.article.text,
             "spans": result.spans,
+            "sentences": result.sentences,
+            "rates": result.rates,
             "columns": dict(result.article.columns),
             **({"error": result.error} if result.error else {}),
         }
@@ -188,7 +212,14 @@ def _write_report(
     )
     run = contents.provenance
     write_report(
-        articles, path, group_by=group_by, evaluation=run.evaluation, threshold=run.threshold
+        articles,
+        path,
+        group_by=list(dict.fromkeys(group_by)),
+        evaluation=run.evaluation,
+        model=run.model_name,
+        threshold=run.threshold,
+        techniques=run.filters.techniques,
+        quoted=run.quoted,
     )
 
 

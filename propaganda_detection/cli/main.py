@@ -1,10 +1,11 @@
 """The entry point: picks the subcommand, and turns expected failures into one line."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from propaganda_detection import __version__
 from propaganda_detection.cli import compare, detect, evaluate, push, review, score, serve, train
@@ -23,13 +24,41 @@ _COMMANDS = {
 }
 
 
+class _StoreOnce(argparse.Action):
+    """argparse's own `store` lets an option's second use silently replace the first."""
+
+    is_given = False
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: Any,
+        option_string: str | None = None,
+    ) -> None:
+        if self.is_given and self.nargs in ("*", "+"):
+            values = [*getattr(namespace, self.dest), *values]
+        elif self.is_given and values != getattr(namespace, self.dest):
+            raise argparse.ArgumentError(self, "given twice, but it takes one value")
+        self.is_given = True
+        setattr(namespace, self.dest, values)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        for name in (None, "store"):
+            self.register("action", name, _StoreOnce)
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {printable(message)} (see --help)\n")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # As on standard error. A Windows pipe has no Cyrillic, and "?" would make names alike.
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = _Parser(
         prog="propaganda", description="Find propaganda in news text and name its technique."
     )

@@ -10,10 +10,11 @@ from datetime import timedelta
 from time import monotonic
 
 from propaganda_detection.cli.terminal import one_line
-from propaganda_detection.pipelines.corpus.results import Provenance, Tally
+from propaganda_detection.pipelines.corpus.results import Provenance, Result, Tally
 
 _LOG_SECONDS = 30
 _LISTED_BAD_ROWS = 10
+_LISTED_FOREIGN = 5
 
 
 class Progress:
@@ -22,12 +23,12 @@ class Progress:
     def __init__(self, *, list_every_bad_row: bool = False) -> None:
         self.done: Tally | None = None
         self._list_every_bad_row = list_every_bad_row
-        self._bad_rows = self._words_at_start = self._drawn = 0
+        self._bad_rows = self._foreign = self._words_at_start = self._drawn = 0
         self._started = self._next_log = 0.0
 
     def computing(self, provenance: Provenance) -> None:
-        """Name the back end."""
-        self.say(f"running on {provenance.backend}")
+        """Name the model and its back end."""
+        self.say(f"running on {provenance.backend}, with the model {provenance.model_name}")
 
     def saved(self, done: Tally, total: Tally) -> None:
         """Show how far the run is. The rate leaves out what an earlier attempt did."""
@@ -47,6 +48,15 @@ class Progress:
         self.done = replace(done)
         if sys.stderr.isatty():
             self._draw(line[: shutil.get_terminal_size().columns - 1])
+
+    def analysed(self, result: Result) -> None:
+        """Name the first articles that the model cannot read."""
+        self._foreign += result.not_english
+        if result.not_english and self._foreign <= _LISTED_FOREIGN:
+            self.say(
+                f"warning: article {result.article.id!r} is not English, and this model reads "
+                "only English; try --model multilingual"
+            )
 
     def bad_row(self, error: str) -> None:
         """Name a bad row, unless many have been named and the output has the rest."""
@@ -75,6 +85,11 @@ class Progress:
                 yield
             finally:
                 self._draw("")
+                if self._foreign > _LISTED_FOREIGN:
+                    self.say(
+                        f"warning: {self._foreign:,} articles in all are not English; "
+                        "JSON Lines and Parquet mark each with not_english"
+                    )
 
     def _draw(self, line: str) -> None:
         if line or self._drawn:

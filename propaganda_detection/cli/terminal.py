@@ -1,10 +1,10 @@
-"""An article with its spans, for a terminal."""
+"""An article's spans, sentences or rates, for a terminal."""
 
 import os
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 # Control characters would let an article move the cursor, retitle the window or reorder a line.
@@ -33,6 +33,7 @@ def highlight(text: str, spans: Sequence[Mapping[str, Any]], *, colour: bool) ->
     A span that ends inside a later one has a number at both ends: `[1:words]{1: Technique 0.93}`.
     """
     names: dict[tuple[int, int], list[str]] = defaultdict(list)
+    remarks = {(span["start"], span["end"]): _remarks(span) for span in spans}
     for span in spans:
         names[span["start"], span["end"]].append(f"{span['entity_group']} {span['score']:.2f}")
     # At one offset, spans close before others open, and inner ones close first.
@@ -46,12 +47,47 @@ def highlight(text: str, spans: Sequence[Mapping[str, Any]], *, colour: bool) ->
         words = printable(text[position:offset])
         parts.append(_HIGHLIGHT + words + _RESET if colour and depth and words else words)
         number = numbers.get(place, "")
-        name = one_line(f"{number} {'; '.join(names[place])}")
+        name = one_line(", ".join([f"{number} {'; '.join(names[place])}", *remarks[place]]))
         mark = f"[{number}" if opens else f"]{{{name}}}"
         parts.append(_NAME + mark + _RESET if colour else mark)
         position, depth = offset, depth + (1 if opens else -1)
     body = "".join([*parts, printable(text[position:])]).rstrip()
-    return f"{body}\n\n{len(spans)} span{'' if len(spans) == 1 else 's'} found.".lstrip("\n")
+    count = f"{len(spans)} span{'' if len(spans) == 1 else 's'} found"
+    quoted = sum("quoted" in _remarks(span) for span in spans)
+    return f"{body}\n\n{count}{f', {quoted} quoted' if quoted else ''}.".lstrip("\n")
+
+
+def list_sentences(sentences: Sequence[Mapping[str, Any]], *, colour: bool) -> str:
+    """One line each: the chance of any propaganda, the words, and the likeliest technique."""
+    lines = []
+    for sentence in sentences:
+        name = "{" + one_line(", ".join([sentence["entity_group"], *_remarks(sentence)])) + "}"
+        mark = _NAME + name + _RESET if colour else name
+        lines.append(f"{sentence['score']:.2f}  {one_line(sentence['word'])} {mark}")
+    count = f"{len(sentences)} sentence{'' if len(sentences) == 1 else 's'}."
+    return "\n".join([*lines, "", count]).lstrip("\n")
+
+
+def tabulate_rates(rates: Mapping[str, Any], weak: Collection[str]) -> str:
+    """An article's rates by voice, with the most frequent technique first."""
+    from propaganda_detection.processing.rates.weak import WEAK_MARK, WEAK_NOTE
+
+    rows = {"All techniques": (rates["own_rate"], rates["rate"])}
+    for name, rate in sorted(rates["techniques"].items(), key=lambda item: -item[1]):
+        label = one_line(name) + (f" {WEAK_MARK}" if name in weak else "")
+        rows[label] = (rates["own_techniques"][name], rate)
+    width = max(map(len, rows))
+    lines = [f"{'':{width}}  Own voice  Quoted    Both"] + [
+        f"{name:{width}}  {own:9.1f}  {max(both - own, 0):6.1f}  {both:6.1f}"
+        for name, (own, both) in rows.items()
+    ]
+    lines += ["", f"Expected spans per 1,000 words, in {rates['words']:,} words."]
+    return "\n".join(lines + ([WEAK_NOTE] if weak else []))
+
+
+def _remarks(passage: Mapping[str, Any]) -> list[str]:
+    remarks = ["quoted"] if passage.get("quoted") else []
+    return remarks + [f"{key} {passage[key]}" for key in ("page", "time") if passage.get(key)]
 
 
 def _number_crossing(edges: Sequence[tuple[int, int]]) -> dict[tuple[int, int], str]:

@@ -50,8 +50,8 @@ class Command:
         assert (outcome.out, outcome.err.count("\n")) == ("", 1), outcome.err
         return outcome.err
 
-    def _load(self, arguments):
-        self.loads, self.dtype = self.loads + 1, arguments.dtype
+    def _load(self, arguments, quantization):
+        self.loads, self.dtype, self.quantization = self.loads + 1, arguments.dtype, quantization
         return self.detector
 
 

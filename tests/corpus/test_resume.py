@@ -47,7 +47,7 @@ def test_a_run_resumes_after_a_signal(detect, name, status):
     if name == "SIGINT":
         assert "512 articles saved; repeat the command with --resume" in process.stderr
     assert "resuming after 512 of 1,200 articles" in detect(f"{RUN} --resume").err
-    assert detect.detector.read == TEXTS[512:]
+    assert detect.detector.texts == TEXTS[512:]
     assert_every_article_once()
 
 
@@ -70,7 +70,7 @@ def test_a_run_resumes_after_a_write_fails_in_mid_line(detect):
     assert "Traceback" not in process.stderr
     assert not JOURNAL.read_bytes().endswith(b"\n")
     detect(f"{RUN} --resume")
-    assert 0 < len(detect.detector.read) < 1200 - 512
+    assert 0 < len(detect.detector.texts) < 1200 - 512
     assert_every_article_once()
 
 
@@ -85,7 +85,7 @@ def test_a_run_resumes_whichever_write_finds_the_disk_full(detect, monkeypatch, 
     monkeypatch.setattr(os, "fsync", fsync)
     assert "No space left on device" in detect(RUN, status=1).err
     detect(f"{RUN} --resume")
-    assert detect.detector.read == TEXTS
+    assert detect.detector.texts == TEXTS
     assert_every_article_once()
 
 
@@ -124,14 +124,14 @@ def test_another_run_is_refused_and_the_saved_one_stays(detect):
 def test_overwrite_starts_again(detect):
     interrupt(detect)
     detect(f"{RUN} --overwrite")
-    assert detect.detector.read == TEXTS
+    assert detect.detector.texts == TEXTS
     assert_every_article_once()
 
 
 def test_resume_starts_a_new_run_and_leaves_a_finished_one_alone(detect):
     detect(f"{RUN} --resume")
     assert "already finished out.jsonl: 1,200 articles" in detect(f"{RUN} --resume").err
-    assert detect.detector.read == TEXTS
+    assert detect.detector.texts == TEXTS
     assert_every_article_once()
 
 
@@ -157,7 +157,7 @@ def test_an_output_that_appears_during_the_run_stays(detect):
     assert "appeared during the run" in detect(RUN, status=1).err
     assert Path("out.jsonl").read_text() == ""
     detect(f"{RUN} --resume --overwrite")
-    assert detect.detector.read == TEXTS
+    assert detect.detector.texts == TEXTS
     assert_every_article_once()
 
 

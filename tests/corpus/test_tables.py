@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.tables.columns import Columns
-from propaganda_detection.processing.formats.tables.corpus import Corpus
 from propaganda_detection.processing.formats.tables.files import read_lines
+from propaganda_detection.processing.formats.tables.stream import ArticleStream
 from propaganda_detection.processing.text.limits import MAX_CHARACTERS
 from tests.corpus.command import TEXTS, write_csv
 
@@ -29,7 +29,7 @@ def _in_empty_folder(tmp_path, monkeypatch):
 
 
 def articles(*names, encoding="utf-8", **columns):
-    return list(Corpus(names, Columns(**columns), encoding=encoding))
+    return list(ArticleStream(names, Columns(**columns), encoding=encoding))
 
 
 def read(*names, **options):

@@ -4,14 +4,18 @@ import hashlib
 import json
 import math
 import reprlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date, time
 from typing import Any
 
+from propaganda_detection.processing.formats.documents.extract import Extract, Places
 from propaganda_detection.processing.formats.tables.columns import Row
 from propaganda_detection.processing.formats.tables.files import SURROGATES
 from propaganda_detection.processing.text.limits import MAX_CHARACTERS
+
+NO_TEXT = "has no text"
+_MAX_DEPTH = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +26,8 @@ class Article:
     text: str
     columns: Mapping[str, Any] = field(default_factory=dict)
     error: str | None = None
+    title: str | None = None
+    places: Places | None = None
 
     @property
     def digest(self) -> str:
@@ -33,15 +39,30 @@ class Article:
         """How many words there are between white space."""
         return len(self.text.split())
 
+    def locate(self, passages: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+        """Copies of spans or sentences, each with the page or the time at which it starts."""
+        return [{**p, **(self.places.at(p["start"]) if self.places else {})} for p in passages]
+
 
 def check_row(row: Row, default_id: str) -> Article:
     """The row's article, or the reason why it has none."""
-    id_ = as_text(int(row.id) if isinstance(row.id, float) and row.id.is_integer() else row.id)
+    try:
+        id_ = as_text(int(row.id) if isinstance(row.id, float) and row.id.is_integer() else row.id)
+        columns = {name: _json_value(value) for name, value in row.columns.items()}
+        title = " ".join(as_text(row.title).split()) or None
+        fault = row.fault or _fault_of(row.text)
+    except RecursionError:
+        id_, columns, title, fault = "", dict.fromkeys(row.columns), None, "is nested too deeply"
     id_ = id_ if id_.strip() else _writable(default_id)
-    columns = {name: _json_value(value) for name, value in row.columns.items()}
-    if fault := row.fault or _fault_of(row.text):
-        return Article(id_, "", columns, _writable(f"{row.place} {fault}".lstrip()))
-    return Article(id_, _writable(row.text), columns)
+    if fault:
+        return Article(id_, "", columns, _writable(f"{row.place} {fault}".lstrip()), title)
+    return Article(id_, _writable(row.text), columns, title=title)
+
+
+def from_extract(id_: str, extract: Extract, columns: Mapping[str, Any] | None = None) -> Article:
+    """A document's article."""
+    row = Row(id_, text=extract.text, columns=columns or {}, title=extract.title)
+    return replace(check_row(row, id_), places=extract.places)
 
 
 def as_text(value: Any) -> str:
@@ -54,7 +75,7 @@ def as_text(value: Any) -> str:
 
 def _fault_of(text: Any) -> str | None:
     if text is None:
-        return "has no text"
+        return NO_TEXT
     if not isinstance(text, str):
         return f"has {reprlib.repr(text)} in place of a text"
     if len(text) > MAX_CHARACTERS:
@@ -62,15 +83,17 @@ def _fault_of(text: Any) -> str | None:
     return None
 
 
-def _json_value(value: Any) -> Any:
+def _json_value(value: Any, depth: int = 0) -> Any:
+    if depth > _MAX_DEPTH:  # Well before any writer would run out of stack.
+        raise RecursionError
     if value is None or isinstance(value, int):
         return value
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, list | tuple):
-        return [_json_value(item) for item in value]
+        return [_json_value(item, depth + 1) for item in value]
     if isinstance(value, dict):
-        return {_writable(str(key)): _json_value(item) for key, item in value.items()}
+        return {_writable(str(key)): _json_value(item, depth + 1) for key, item in value.items()}
     return value.isoformat() if isinstance(value, date | time) else _writable(str(value))
 
 

@@ -1,4 +1,4 @@
-"""Which row of a table is its header, and which columns hold the text and the id."""
+"""Which row of a table is its header, and which columns hold the text, the id and the title."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -8,9 +8,17 @@ from typing import Any
 from propaganda_detection.processing.errors import InputError
 
 HEADER_SEARCH_ROWS = 20
+# Where tweets and scrapers keep the whole text, if `text` is cut short or empty.
+_WHOLE_TEXTS = (
+    *("full_text", "main_text", "maintext", "extended_tweet.full_text", "note_tweet.text"),
+    *("retweeted_status.full_text", "retweeted_status.extended_tweet.full_text"),
+)
+_TITLES = ("title", "headline")
+OPTIONAL_NAMES = (*_WHOLE_TEXTS, *_TITLES)
 _TEXT_NAMES = ("body", "content", "article", "articletext", "bodytext", "fulltext", "maintext")
 _ID_NAMES = ("id", "articleid", "docid", "documentid", "uuid")
 _LISTED_COLUMNS = 40
+_LONGEST_NAME = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,24 +31,36 @@ class Row:
     columns: Mapping[str, Any] = field(default_factory=dict)
     fault: str | None = None
     has_id_column: bool = False
+    title: Any = None
 
 
 @dataclass(frozen=True)
 class Layout:
-    """The positions of the chosen columns in one table."""
+    """The positions of the chosen columns in one table. Of several `texts`, the longest counts."""
 
-    text: int
+    texts: Sequence[int]
     id: int | None
+    titles: Sequence[int]
     keep: Mapping[str, int]
 
-    def row(self, place: str, cells: Sequence[Any], fault: str | None = None) -> Row:
-        """The chosen cells. Those past the end of a short row are None."""
+    @property
+    def positions(self) -> set[int]:
+        """Every position that `row` reads."""
+        ids = [] if self.id is None else [self.id]
+        return {*self.texts, *ids, *self.titles, *self.keep.values()}
 
-        def cell(position: int | None) -> Any:
-            return cells[position] if position is not None and position < len(cells) else None
-
-        columns = {name: cell(position) for name, position in self.keep.items()}
-        return Row(place, cell(self.id), cell(self.text), columns, fault, self.id is not None)
+    def row(self, place: str, cells: Mapping[int, Any], fault: str | None = None) -> Row:
+        """The chosen cells. Those that a short row lacks are None."""
+        texts = map(cells.get, self.texts)
+        return Row(
+            place,
+            None if self.id is None else cells.get(self.id),
+            max(texts, key=lambda text: len(text) if isinstance(text, str) else -1),
+            {name: cells.get(position) for name, position in self.keep.items()},
+            fault,
+            self.id is not None,
+            next(filter(None, map(cells.get, self.titles)), None),
+        )
 
 
 @dataclass(frozen=True)
@@ -66,11 +86,17 @@ class Columns:
                 f"choose one with --text-column from {_list(header)}"
             )
         id_ = self._id_name(header)
+        wholes = _matches(_WHOLE_TEXTS, header) if self._seeks_whole_text(header) else []
         return Layout(
-            _position(texts[0], header, source),
+            [_position(texts[0], header, source), *wholes],
             None if id_ is None else _position(id_, header, source),
+            _matches(_TITLES, header),
             {name: _position(name, header, source) for name in self.keep},
         )
+
+    def may_gain(self, name: str, header: Sequence[str]) -> bool:
+        """Whether one of `OPTIONAL_NAMES` counts where only a later row has it."""
+        return name in _TITLES or self._seeks_whole_text(header)
 
     def no_text_column(self, header: Sequence[str], source: str) -> InputError:
         """The error for a table whose text cannot be found."""
@@ -88,20 +114,40 @@ class Columns:
         """Which of a table's first rows names the text column. Rows above it are titles."""
         found = None
         for index, row in enumerate(rows):
-            # A cell of data can read "article" too, but then its row is no wider than the header.
-            is_widest = all(_width(above) < _width(row) for above in rows[:index])
-            names_id = found is None and set(_ID_NAMES) & set(map(plain_name, row))
-            if self._text_names(row) and (is_widest or names_id):
+            names_id = found is None and _names_id(row)
+            if self._text_names(row) and (names_id or self._is_below_titles(rows, index)):
                 if _width(row) > 1:
                     return index
                 found = index  # Either the only column, or a title such as "Content".
         return found
+
+    def is_another_header(self, row: Sequence[str], header: Sequence[str]) -> bool:
+        """Whether a row below `header` starts a second table that was joined to the first."""
+        if any(len(cell) > _LONGEST_NAME for cell in row):
+            return False
+        shared = set(map(plain_name, row)).intersection(map(plain_name, header)) - {""}
+        return len(shared) > 1 or bool(self._text_names(row) and _names_id(row))
+
+    def _is_below_titles(self, rows: Sequence[Sequence[str]], index: int) -> bool:
+        """A cell of data can read "article" too, but then a row above is as wide as the data."""
+        above = max(map(_width, rows[:index]), default=0)
+        if above >= _width(rows[index]):
+            return False
+        if above <= 1 or self.text:
+            return True
+        below = _usual([len(row) for row in rows[index + 1 :]])
+        return above < below and not any(map(_names_id, rows[:index]))
 
     def _text_names(self, header: Sequence[str]) -> list[str]:
         present = set(map(plain_name, header))
         if plain_name(self.text or "text") in present:
             return [self.text or "text"]
         return [] if self.text else [name for name in _TEXT_NAMES if name in present]
+
+    def _seeks_whole_text(self, header: Sequence[str]) -> bool:
+        is_output = "text_sha256" in header  # Its `text` is the one that was analysed.
+        names = self._text_names(header)
+        return not (self.text or is_output) and names in (["text"], ["fulltext"])
 
     def _id_name(self, header: Sequence[str]) -> str | None:
         present = set(map(plain_name, header))
@@ -113,20 +159,39 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\s_\-\ufeff\u200b]", "", name).casefold()
 
 
+def value_at(record: Any, name: str) -> Any:
+    """The value of a key, or of nested keys that are joined by dots. None if there is none."""
+    while isinstance(record, dict) and name not in record and "." in name:
+        key, _, name = name.partition(".")
+        record = record.get(key)
+    return record.get(name) if isinstance(record, dict) else None
+
+
 def likely_header(rows: Sequence[Sequence[str]]) -> Sequence[str]:
     """The row to show as the columns when no row names the text: the first of the usual width."""
-    widths = [_width(row) for row in rows]
-    usual = max(reversed(widths), key=widths.count, default=0)
+    usual = _usual([_width(row) for row in rows])
     return next((row for row in rows if _width(row) >= usual), [])
 
 
-def _position(name: str, header: Sequence[str], source: str) -> int:
-    exact = [i for i, found in enumerate(header) if found == name]
-    matches = exact or [
-        i for i, found in enumerate(header) if plain_name(found) == plain_name(name)
+def _usual(widths: list[int]) -> int:
+    return max(reversed(widths), key=widths.count, default=0)
+
+
+def _names_id(row: Sequence[str]) -> bool:
+    return any(plain_name(cell) in _ID_NAMES for cell in row)
+
+
+def _matches(names: Sequence[str], header: Sequence[str]) -> list[int]:
+    present = list(map(plain_name, header))
+    return [
+        i for name in map(plain_name, names) for i, found in enumerate(present) if found == name
     ]
+
+
+def _position(name: str, header: Sequence[str], source: str) -> int:
+    matches = [i for i, found in enumerate(header) if found == name] or _matches([name], header)
     if not matches:
-        hint = "; repeat --keep for each column" if "," in name else ""
+        hint = "; repeat --keep or --group-by for each column" if "," in name else ""
         raise InputError(f"{source} has no column {name!r}; it has {_list(header)}{hint}")
     if len(matches) > 1:
         raise InputError(f"{source} has {len(matches)} columns named {name!r}; rename all but one")
@@ -138,5 +203,5 @@ def _width(row: Sequence[str]) -> int:
 
 
 def _list(header: Sequence[str]) -> str:
-    names = [repr(name.strip()[:60]) for name in header if name.strip()]
+    names = [repr(name.strip()[:_LONGEST_NAME]) for name in header if name.strip()]
     return ", ".join(names[:_LISTED_COLUMNS]) + (", ..." if names[_LISTED_COLUMNS:] else "")

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, time
 from itertools import chain, islice
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 from zipfile import BadZipFile
 
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.documents.extract import import_extra
 from propaganda_detection.processing.formats.tables.columns import (
     HEADER_SEARCH_ROWS,
     Columns,
@@ -21,13 +23,7 @@ from propaganda_detection.processing.formats.tables.files import open_bytes
 
 def read_workbook(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
     """The rows of the first visible sheet that has a text column."""
-    try:
-        import openpyxl
-    except ImportError:
-        raise InputError(
-            f"reading {path} needs the xlsx extra; "
-            'in the project\'s folder, run: pip install ".[xlsx]"'
-        ) from None
+    openpyxl = import_extra("openpyxl", "xlsx")
     with open_bytes(path) as stream:
         try:
             with warnings.catch_warnings(action="ignore"):  # They concern styles and macros.
@@ -61,11 +57,16 @@ def _read_sheets(sheets: list[Any], path: Path, columns: Columns) -> Iterator[Ro
         warnings.warn(f"only the sheet {title!r} of {path} is read, not {others}", stacklevel=1)
     layout = columns.locate(header, str(path))
     for number, cells in body:
-        cells += [""] * (len(header) - len(cells))
-        text = cells[layout.text] = str(cells[layout.text])
-        # Excel takes a text that starts with - or = for a formula, and keeps only its error.
-        fault = f"has Excel's error {text} in place of a text" if text in ERROR_CODES else None
-        yield layout.row(f"{path}, row {number}", cells, fault)
+        place, shown = f"{path}, row {number}", [str(value) for value in cells]
+        if columns.is_another_header(shown, header):
+            header, layout = shown, columns.locate(shown, f"{place} is a second header, which")
+            continue
+        values = dict(enumerate(cells + [""] * (len(header) - len(cells))))
+        row = layout.row(place, values | {i: str(values[i]) for i in layout.texts})
+        if row.text in ERROR_CODES:
+            # Excel takes a text that starts with - or = for a formula, and keeps only its error.
+            row = replace(row, fault=f"has Excel's error {row.text} in place of a text")
+        yield row
 
 
 def _rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:

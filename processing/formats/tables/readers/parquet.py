@@ -6,18 +6,23 @@ from pathlib import Path
 from typing import Any
 
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.formats.tables.columns import Columns, Row
+from propaganda_detection.processing.formats.tables.columns import Columns, Row, value_at
 from propaganda_detection.processing.formats.tables.files import open_bytes
 
 
 def read_parquet(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
     """The rows, of which only the chosen columns are unpacked."""
     with _open(path) as table:
-        names = table.schema_arrow.names
+        fields = list(table.schema_arrow)
+    tops = {field.name for field in fields}
+    for field in fields:  # A struct's fields join the list, with names such as `user.name`.
+        fields += field.flatten() if hasattr(field.type, "fields") else []
+    names = [field.name for field in fields]
     layout = columns.locate(names, str(path))
-    chosen = [names[i] for i in {layout.text, layout.id, *layout.keep.values()} if i is not None]
-    for place, record in read_records(path, chosen):
-        yield layout.row(place, [record.get(name) for name in names])
+    chosen = {position: names[position] for position in layout.positions}
+    unpacked = {name if name in tops else name.partition(".")[0] for name in chosen.values()}
+    for place, record in read_records(path, list(unpacked)):
+        yield layout.row(place, {i: value_at(record, name) for i, name in chosen.items()})
 
 
 def read_records(

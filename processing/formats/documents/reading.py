@@ -1,0 +1,86 @@
+"""Which reader a file of one article gets."""
+
+import re
+from typing import IO
+
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.decoding import decode, not_in_encoding
+from propaganda_detection.processing.formats.documents.databases import refuse_database_export
+from propaganda_detection.processing.formats.documents.extract import Extract, check_length
+from propaganda_detection.processing.formats.documents.pdf import read_pdf
+from propaganda_detection.processing.formats.documents.subtitles import read_subtitles
+from propaganda_detection.processing.formats.documents.web_page import read_web_page
+from propaganda_detection.processing.formats.documents.word import read_word
+
+MAX_DOCUMENT_BYTES = 50_000_000
+WEB_PAGES = (".html", ".htm", ".xhtml")
+DOCUMENTS = (".txt", *WEB_PAGES, ".pdf", ".docx", ".srt", ".vtt")
+# Some of these are text inside, and their markup would pass for an article.
+_SAVE_AS = {
+    **dict.fromkeys((".doc", ".epub", ".odt", ".pages", ".rtf"), "plain text (.txt) or .docx"),
+    **dict.fromkeys((".numbers", ".ods", ".xls", ".xlsb", ".xlsm"), ".xlsx or .csv"),
+    **dict.fromkeys((".eml", ".mht", ".mhtml", ".webarchive"), '"HTML only", or as plain text'),
+    **dict.fromkeys((".atom", ".rss", ".xml"), "plain text (.txt), or its articles as a .csv"),
+    **dict.fromkeys((".ass", ".sbv", ".ssa", ".ttml"), ".srt or .vtt"),
+}
+_ARCHIVES = (".7z", ".bz2", ".tar", ".tgz", ".xz", ".zip", ".zst")
+# A pipe has no extension, and a download often has a wrong one.
+_OPENINGS = {
+    ".html": rb"(?i:(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<(?:!doctype html|html[\s>]))",
+    ".pdf": rb"%PDF-\d",
+    ".rtf": rb"\{\\rtf\d",
+    ".srt": rb"\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->",
+    ".vtt": rb"WEBVTT\s",
+    ".xml": rb"<\?xml\s",
+}
+
+
+def read_document(stream: IO[bytes], suffix: str, name: str, encoding: str = "utf-8") -> Extract:
+    """The article in a file. `name` is for messages."""
+    data = stream.read(MAX_DOCUMENT_BYTES + 1)
+    try:
+        if len(data) > MAX_DOCUMENT_BYTES:
+            raise InputError(
+                f"the file is over the limit of {MAX_DOCUMENT_BYTES:,} bytes; split it"
+            )
+        extract = _extract(data, suffix if suffix in DOCUMENTS[1:] else _kind(data), name, encoding)
+        check_length(len(extract.text))
+        refuse_database_export(extract.text)
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from None
+    return extract
+
+
+def refuse_other_formats(suffix: str, name: str) -> None:
+    """Raise for a kind of file that is known, and cannot be read."""
+    if suffix in _SAVE_AS:
+        raise InputError(f"{name}: {_unreadable(suffix)}")
+    if suffix in _ARCHIVES:
+        raise InputError(f"{name} is an archive; unpack it first")
+
+
+def _kind(data: bytes) -> str:
+    head = data[:1000].removeprefix(b"\xef\xbb\xbf").lstrip()
+    return next((kind for kind, opening in _OPENINGS.items() if re.match(opening, head)), ".txt")
+
+
+def _extract(data: bytes, kind: str, name: str, encoding: str) -> Extract:
+    if kind in _SAVE_AS:
+        raise InputError(_unreadable(kind))
+    if kind in WEB_PAGES:
+        return read_web_page(data)
+    if kind == ".pdf":
+        return read_pdf(data, name)
+    if kind == ".docx":
+        return read_word(data)
+    try:
+        text = decode(data, encoding)
+    except UnicodeError:
+        raise InputError(f"the file {not_in_encoding(encoding)}") from None
+    if "\0" in text:
+        raise InputError(f"the file has a NUL character, so it {not_in_encoding(encoding)}")
+    return Extract(text) if kind == ".txt" else read_subtitles(text)
+
+
+def _unreadable(suffix: str) -> str:
+    return f"{suffix} files cannot be read; save it as {_SAVE_AS[suffix]}"

@@ -1,0 +1,66 @@
+"""The text of a Word document."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.documents.extract import Extract, import_extra
+
+MAX_UNPACKED_BYTES = 50_000_000
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # Word's container for an encrypted file, and for a .doc.
+_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+# Deleted and moved text, and the second copy that Word keeps of a text box.
+_UNSEEN = (
+    f"{_WORD}del",
+    f"{_WORD}moveFrom",
+    "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",
+)
+# What a zip file, an XML parser and python-docx raise for a damaged document.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError),
+    *(AttributeError, LookupError, TypeError, ValueError),
+)
+
+
+def read_word(data: bytes) -> Extract:
+    """Paragraphs, tables and text boxes in their order, then notes, with changes accepted."""
+    docx = import_extra("docx", "documents")
+    if data.startswith(_COMPOUND_FILE):
+        raise InputError(
+            "the document is locked with a password, or is an old .doc; "
+            "save it as a .docx with no password"
+        )
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise InputError(
+                    f"the document unpacks to over the limit of {MAX_UNPACKED_BYTES:,} bytes; "
+                    "save it as plain text"
+                )
+        document = docx.Document(io.BytesIO(data))
+        parts = [document.element.body] + [
+            docx.oxml.parse_xml(link.target_part.blob)
+            for kind in ("/footnotes", "/endnotes")
+            for link in document.part.rels.values()
+            if link.reltype.endswith(kind)
+        ]
+        text = "\n\n".join(paragraph for part in parts for paragraph in _paragraphs(part))
+    except InputError:
+        raise
+    except _DAMAGE:
+        raise InputError("this is not a Word document, or it is damaged") from None
+    if not text:
+        raise InputError("the document has no text; if it holds scans, run OCR on them first")
+    return Extract(text)
+
+
+def _paragraphs(part: Any) -> Iterator[str]:
+    """python-docx's own `paragraphs` leaves out tables, text boxes and tracked insertions."""
+    runs: dict[Any, list[str]] = {}
+    for run in part.iter(f"{_WORD}r"):
+        if next(run.iterancestors(*_UNSEEN), None) is None:
+            runs.setdefault(next(run.iterancestors(f"{_WORD}p"), None), []).append(run.text)
+    return filter(None, ("".join(texts).strip() for texts in runs.values()))
