@@ -6,8 +6,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import CommitInfo, HfApi, get_token
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
+from huggingface_hub import (
+    CommitInfo,
+    CommitOperation,
+    CommitOperationAdd,
+    CommitOperationDelete,
+    HfApi,
+    get_token,
+)
+from huggingface_hub.errors import (
+    HfHubHTTPError,
+    HFValidationError,
+    OfflineModeIsEnabled,
+    RevisionNotFoundError,
+)
 from huggingface_hub.utils import httpx, validate_repo_id
 
 from propaganda_detection.modeling.detector import MEMBERS_FOLDER, PropagandaDetector
@@ -47,31 +59,48 @@ def push(
     commit_description: str | None = None,
     create_pr: bool = False,
 ) -> CommitInfo:
-    """Upload in one commit, to the branch `revision` if given. `member` picks one member."""
+    """Upload in one commit, to the branch `revision` if given. `member` picks one member.
+
+    With `create_pr`, the commit is a pull request against that branch.
+    """
+    is_pull_request = bool(revision and revision.startswith("refs/pr/"))
+    if create_pr and is_pull_request:
+        raise InputError(f"{revision} is a pull request already; to add to it, ask for no new one")
     if member is not None and member not in model.members:
         raise InputError(f"the model has no member {member!r}, only {', '.join(model.members)}")
     check_access(repo_id, token)
     api = HfApi(token=token)
     with _hub_errors(repo_id), tempfile.TemporaryDirectory() as temporary:
-        repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
+        if not is_pull_request:
+            repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
         if private and not api.model_info(repo_id).private:
             raise InputError(f"{repo_id} exists and is public; make it private, or pick a new name")
-        if revision and not revision.startswith("refs/pr/"):
+        if revision and not is_pull_request:
             api.create_branch(repo_id, branch=revision, exist_ok=True)
-        _check_same_kind(api.list_repo_files(repo_id, revision=revision), repo_id, member)
+        present = api.list_repo_files(repo_id, revision=revision)
+        _check_same_kind(present, repo_id, member)
         if member is None:
             save_with_card(model, Path(temporary), repo_id)
         else:
             _save_member(model, member, Path(temporary), repo_id)
-        return api.upload_folder(
-            repo_id=repo_id,
-            folder_path=temporary,
+        # Not `upload_folder`, which opens pull requests against the main branch alone.
+        return api.create_commit(
+            repo_id,
+            _operations(Path(temporary), present),
             revision=revision,
             commit_message=commit_message,
             commit_description=commit_description,
             create_pr=create_pr,
-            delete_patterns=f"{MEMBERS_FOLDER}/*",  # Those of the model that this one replaces.
         )
+
+
+def _operations(folder: Path, present: list[str]) -> list[CommitOperation]:
+    """Add the folder's files, and delete the members of the model that it replaces."""
+    files = {p.relative_to(folder).as_posix(): p for p in sorted(folder.rglob("*")) if p.is_file()}
+    stale = [
+        name for name in present if name.startswith(f"{MEMBERS_FOLDER}/") and name not in files
+    ]
+    return [*map(CommitOperationDelete, stale), *map(CommitOperationAdd, files, files.values())]
 
 
 def _check_same_kind(files: list[str], repo_id: str, member: str | None) -> None:
@@ -96,7 +125,11 @@ def _hub_errors(repo_id: str) -> Iterator[None]:
         yield
     except HFValidationError:
         raise InputError(f"{repo_id!r} is not a Hub id such as user/name") from None
+    except RevisionNotFoundError:
+        raise InputError(f"{repo_id} has no such branch or pull request") from None
     except HfHubHTTPError as error:
+        if error.response.status_code == 404:
+            raise InputError(f"{repo_id} does not exist, or the token cannot see it") from None
         if error.response.status_code not in (401, 403):
             raise
         raise InputError(f"the Hub refused the token for {repo_id}; {_LOG_IN}") from None

@@ -9,6 +9,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--member", help="upload only this member, such as si-1")
     parser.add_argument("--private", action="store_true", help="make the repository private")
     parser.add_argument("--branch", help="the branch to upload to (main)")
+    parser.add_argument(
+        "--create-pr", action="store_true", help="open a pull request against the branch"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -21,6 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
         member=arguments.member,
         private=arguments.private or None,
         revision=arguments.branch,
+        create_pr=arguments.create_pr,
     )
-    print(commit.commit_url)
+    print(commit.pr_url or commit.commit_url)
     return 0

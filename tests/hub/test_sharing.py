@@ -78,6 +78,30 @@ def test_pull_save_push_and_pull_again(connected_hub, tiny_detect, propaganda, t
     assert copy.fingerprint == tiny_detect.fingerprint
 
 
+def test_a_pull_request_against_a_branch_can_be_added_to(connected_hub, tiny_detect):
+    commit = tiny_detect.push_to_hub(REPO, revision="next", create_pr=True)
+    assert "members/si-1/model.safetensors" in connected_hub.files(REPO, commit.pr_revision)
+    assert connected_hub.files(REPO, "next").keys() == {".gitattributes"}
+
+    stale = "members/old/config.json"
+    HfApi().upload_file(
+        path_or_fileobj=b"{}", path_in_repo=stale, repo_id=REPO, revision=commit.pr_revision
+    )
+    tiny_detect.push_to_hub(REPO, revision=commit.pr_revision)
+    assert stale not in connected_hub.files(REPO, commit.pr_revision)
+    with pytest.raises(InputError, match="no such branch or pull request"):
+        tiny_detect.push_to_hub(REPO, revision="refs/pr/9")
+
+
+@pytest.mark.parametrize(("create_pr", "message"), [(True, "already"), (False, "does not exist")])
+def test_a_push_that_cannot_work_makes_no_repository(
+    connected_hub, tiny_detect, create_pr, message
+):
+    with pytest.raises(InputError, match=message):
+        tiny_detect.push_to_hub(REPO, revision="refs/pr/1", create_pr=create_pr)
+    assert not HfApi().repo_exists(REPO)
+
+
 def test_one_member_alone(connected_hub, tiny_model, tiny_detect, propaganda):
     assert propaganda("push", REPO, "--model", tiny_model, "--member", "si-2")[0] == 0
     member = AutoModelForTokenClassification.from_pretrained(REPO)
