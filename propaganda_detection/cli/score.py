@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+import unicodedata
 from collections import Counter
 from pathlib import Path
 
@@ -33,8 +34,8 @@ def run(arguments: argparse.Namespace) -> int:
     if not gold:
         raise InputError(f"{arguments.gold} has no spans to score against")
     if predicted and not gold.keys() & predicted.keys():
-        doubt = f"the files share no article id; compare {min(gold)} with {min(predicted)}"
-        print(f"propaganda: warning: {one_line(doubt)}", file=sys.stderr)
+        _warn(f"the files share no article id; compare {min(gold)} with {min(predicted)}")
+    _check_techniques(gold, predicted)
     if task == "tc":
         _check_same_spans(gold, predicted)
     articles = [(gold.get(id_, []), predicted.get(id_, [])) for id_ in gold | predicted]
@@ -47,6 +48,33 @@ def run(arguments: argparse.Namespace) -> int:
         if techniques:
             print(f"\n{technique_table({task: techniques})}")
     return 0
+
+
+def _warn(doubt: str) -> None:
+    print(f"propaganda: warning: {one_line(doubt)}", file=sys.stderr)
+
+
+def _check_techniques(gold: dict[str, list[Span]], predicted: dict[str, list[Span]]) -> None:
+    """A small gold file may lack a technique, but one in another spelling is a mistake."""
+    known, given = (
+        {span.label for spans in side.values() for span in spans if span.label}
+        for side in (gold, predicted)
+    )
+    spellings = {_letters(label): label for label in sorted(known)}
+    unknown = sorted(given - known)
+    for label in unknown:
+        if respelt := spellings.get(_letters(label)):
+            raise InputError(
+                f"the gold file lacks the technique {label!r}, but has {respelt!r}; "
+                "spell it alike in both files"
+            )
+    if unknown:
+        _warn(f"the gold file lacks {', '.join(map(repr, unknown))}; those spans count as wrong")
+
+
+def _letters(label: str) -> str:
+    folded = unicodedata.normalize("NFKC", label).casefold()
+    return "".join(c for c in folded if unicodedata.category(c)[0] not in "PZ") or label
 
 
 def _check_same_spans(gold: dict[str, list[Span]], predicted: dict[str, list[Span]]) -> None:

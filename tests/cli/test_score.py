@@ -65,6 +65,12 @@ def test_the_table_is_in_percent_with_each_technique(score):
         ("si", "\n", GOLD, "gold.tsv has no spans"),
         ("si", GOLD, "1\t0\t4\n1\t9\t4\n", "predicted.tsv, line 2: '9' to '4'"),
         ("flc", GOLD, "1\t0\t4\n", "predicted.tsv, line 1: expected id, technique"),
+        (
+            "flc",
+            "1\tName_Calling\t0\t4",
+            "1\tname calling\t0\t4",
+            "'name calling', but has 'Name_C",
+        ),
         ("tc", GOLD, "1\tFear\t0\t10\n2\tName\t0\t4\n", "has 2 gold and 1 predicted rows"),
     ],
 )
@@ -95,3 +101,9 @@ def test_files_that_share_no_article_get_a_warning(score):
     status, _, err = score("si", GOLD, "article1\t0\t10\n")
     assert status == 0
     assert "share no article id; compare 1 with article1" in err
+
+
+def test_a_technique_that_the_gold_lacks_is_named_and_counts_as_wrong(score):
+    status, out, err = score("flc", GOLD, "1\tDoubt\t0\t10\n2\tName\t0\t4\n", "--json")
+    assert (status, json.loads(out)["precision"]) == (0, 0.5)
+    assert "the gold file lacks 'Doubt'" in err
