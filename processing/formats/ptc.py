@@ -3,16 +3,35 @@
 import csv
 import hashlib
 import io
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.labelled_text import read_text
 from propaganda_detection.processing.spans import Document, Span
 
 # The shared task's release, then the archive on Zenodo.
 _LABEL_FILES = ("{split}-task-flc-tc.labels", "{split}-task2-TC.labels")
 _TRAINING_IDS_DIGEST = "94929f724d7b5882"
+_MOST_LINES_IN_A_ROW = 10
+_OFFSET = re.compile(r"\d{1,18}")
+
+# Told of each thing that is left out: the kind of fault, its place and the detail.
+Report = Callable[[str, str, str], None]
+
+
+class _Row(NamedTuple):
+    where: str
+    article: str
+    span: Span | None
+    fault: str = ""
+
+
+def _refuse(kind: str, where: str, detail: str) -> None:
+    raise InputError(f"{where}: {detail}")
 
 
 def is_training_split(documents: Iterable[Document]) -> bool:
@@ -27,8 +46,8 @@ def find_ptc_root(folder: Path, split: str) -> Path | None:
     return next((root for root in roots if (root / f"{split}-articles").is_dir()), None)
 
 
-def read_ptc(folder: Path, split: str) -> list[Document]:
-    """All articles of a split, in order of file name, with or without spans."""
+def read_ptc(folder: Path, split: str, report: Report = _refuse) -> list[Document]:
+    """A split's articles in order of file name. Without `report`, a bad row is an error."""
     root = find_ptc_root(folder, split)
     if root is None:
         raise InputError(f"{folder} has no {split}-articles folder")
@@ -37,39 +56,55 @@ def read_ptc(folder: Path, split: str) -> list[Document]:
     if label_file is None:
         names = " or ".join(path.name for path in candidates)
         raise InputError(f"{root} has no labels for its {split} articles: expected {names}")
-    labels = read_labels(label_file, with_techniques=True)
+    rows: dict[str, list[_Row]] = defaultdict(list)
+    for row in _rows(label_file, with_techniques=True):
+        rows[row.article].append(row)
     documents = []
-    for article, text in read_articles(root, split).items():
-        spans = sorted(set(labels.pop(article, ())), key=lambda s: (s.start, s.end, s.label))
-        if any(span.end > len(text) for span in spans):
-            raise InputError(f"{label_file} has a span past the end of article{article}.txt")
-        documents.append(Document(article, text, tuple(spans)))
-    if labels:
-        raise InputError(f"{label_file} labels article {min(labels)}, which has no text file")
+    for article, text in read_articles(root, split, report).items():
+        its_rows = rows.pop(article, [])
+        spans = _spans_within(text, its_rows, report)
+        if spans or not its_rows:
+            documents.append(Document(article, text, spans))
+        else:
+            # Kept without its spans, the article would be taught as free of propaganda.
+            report("article dropped, none of its spans is usable", its_rows[0].where, article)
+    for article, its_rows in rows.items():
+        for row in its_rows:
+            fault = row.fault or f"it labels article {article}, which has no text file to read"
+            report("row dropped, it cannot be used", row.where, fault)
     _check_line_ends(documents, label_file)
     return documents
 
 
-def read_articles(root: Path, split: str) -> dict[str, str]:
+def _spans_within(text: str, rows: Iterable[_Row], report: Report) -> tuple[Span, ...]:
+    spans = set()
+    for row in rows:
+        if row.span and row.span.end <= len(text):
+            spans.add(row.span)
+        else:
+            fault = row.fault or f"the span goes past the end of article{row.article}.txt"
+            report("row dropped, it cannot be used", row.where, fault)
+    return tuple(sorted(spans, key=lambda span: (span.start, span.end, span.label)))
+
+
+def read_articles(root: Path, split: str, report: Report = _refuse) -> dict[str, str]:
     """Texts by article id. Offsets count every code point, so line ends and U+FEFF stay."""
-    files = sorted((root / f"{split}-articles").glob("article*.txt"))
-    return {path.stem.removeprefix("article"): _decode(path) for path in files}
+    texts = {}
+    for path in sorted((root / f"{split}-articles").glob("article*.txt")):
+        try:
+            texts[path.stem.removeprefix("article")] = read_text(path, is_article=True)
+        except InputError as error:
+            report("article dropped, it cannot be read", path.name, str(error))
+    return texts
 
 
 def read_labels(path: Path, *, with_techniques: bool) -> dict[str, list[Span]]:
-    """Spans by article id, from rows of `id [technique] start end`."""
+    """Spans by article id, from rows of `id [technique] start end`. A bad row is an error."""
     labels: dict[str, list[Span]] = defaultdict(list)
-    for number, cells in _rows(path):
-        if len(cells) not in ((4,) if with_techniques else (3, 4)):
-            expected = "id, technique, start, end" if with_techniques else "id, start, end"
-            raise InputError(f"{path}, line {number}: expected {expected}, separated by tabs")
-        if not cells[0] or (with_techniques and not cells[1]):
-            empty = "technique" if cells[0] else "article's id"
-            raise InputError(f"{path}, line {number}: the {empty} is missing")
-        start, end = cells[-2:]
-        if not (start.isdecimal() and end.isdecimal() and int(start) < int(end)):
-            raise InputError(f"{path}, line {number}: {start!r} to {end!r} is not a span")
-        labels[cells[0]].append(Span(int(start), int(end), cells[1] if with_techniques else None))
+    for row in _rows(path, with_techniques=with_techniques):
+        if row.span is None:
+            raise InputError(f"{row.where}: {row.fault}")
+        labels[row.article].append(row.span)
     return dict(labels)
 
 
@@ -83,22 +118,44 @@ def write_labels(path: Path, labels: Mapping[str, Iterable[Span]]) -> None:
                 writer.writerow([article, *technique, span.start, span.end])
 
 
-def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The cells of each row that has any. Spreadsheets quote a technique that has a comma."""
+def _rows(path: Path, *, with_techniques: bool) -> Iterator[_Row]:
+    """Each row that has any cell. Spreadsheets quote a technique that has a comma."""
     # Files that were joined end to end have a BOM at each seam.
-    content = _decode(path).replace("\ufeff", "")
-    reader = csv.reader(io.StringIO(content, newline=""), delimiter="\t")
-    number = 1
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
+    lines = io.StringIO(read_text(path).replace("\ufeff", ""), newline="").readlines()
+    done = 0
+    while done < len(lines):
+        where = f"{path}, line {done + 1}"
+        reader = csv.reader(lines[done : done + _MOST_LINES_IN_A_ROW], delimiter="\t")
+        try:
+            cells = [cell.strip() for cell in next(reader)]
+        except csv.Error as error:
+            row = _Row(
+                where, lines[done].partition("\t")[0], None, f"not a row of labels ({error})"
+            )
+        else:
             while cells and not cells[-1]:
                 cells.pop()
-            if cells:
-                yield number, cells
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{path}, line {number}: not a row of labels ({error})") from None
+            if not cells:
+                done += reader.line_num
+                continue
+            row = _row_of(where, cells, with_techniques)
+        # A stray quotation mark must not take the next rows with it.
+        done += reader.line_num if row.span else 1
+        yield row
+
+
+def _row_of(where: str, cells: Sequence[str], with_techniques: bool) -> _Row:
+    if len(cells) not in ((4,) if with_techniques else (3, 4)):
+        expected = "id, technique, start, end" if with_techniques else "id, start, end"
+        article = re.split(r"[\s,;]", cells[0], maxsplit=1)[0]
+        return _Row(where, article, None, f"expected {expected}, separated by tabs")
+    article, technique, start, end = cells[0], cells[1], cells[-2], cells[-1]
+    if not article or (with_techniques and not technique):
+        empty = "technique" if article else "article's id"
+        return _Row(where, article, None, f"the {empty} is missing")
+    if not (_OFFSET.fullmatch(start) and _OFFSET.fullmatch(end) and int(start) < int(end)):
+        return _Row(where, article, None, f"{start[:20]!r} to {end[:20]!r} is not a span")
+    return _Row(where, article, Span(int(start), int(end), technique if with_techniques else None))
 
 
 def _check_line_ends(documents: Sequence[Document], label_file: Path) -> None:
@@ -118,12 +175,3 @@ def _check_line_ends(documents: Sequence[Document], label_file: Path) -> None:
 def _words_cut(text: str, spans: Iterable[Span]) -> int:
     around = (text[at - 1 : at + 1] for span in spans for at in (span.start, span.end) if at)
     return sum(len(pair) == 2 and pair.isalnum() for pair in around)
-
-
-def _decode(path: Path) -> str:
-    try:
-        return path.read_bytes().decode("utf-8")
-    except UnicodeDecodeError as error:
-        raise InputError(
-            f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8"
-        ) from None

@@ -84,7 +84,7 @@ class _Pairing:
 
     def quotations(self) -> list[Span]:
         for match in _MARK.finditer(self._text):
-            mark, start, end = match[0], *match.span()
+            mark, start, end = match[0], match.start(), match.end()
             stack = self._open[_FAMILY[mark]]
             while stack and self._is_stale(stack[-1], start):
                 self._abandon(stack.pop())

@@ -18,7 +18,7 @@ def add_corpus_arguments(
         type=Path,
         required=required,
         metavar="PATH",
-        help="a PTC or brat folder, or an annotation tool's JSON or JSON Lines export",
+        help="a review, a PTC or brat folder, or an annotation tool's JSON or JSON Lines export",
     )
     group.add_argument(
         "--format",

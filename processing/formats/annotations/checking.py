@@ -4,18 +4,26 @@ import re
 import reprlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.annotations.annotators import (
+    Annotation,
+    Standing,
+    agreement,
+    combined_spans,
+    differ,
+)
 from propaganda_detection.processing.formats.annotations.corpus import Corpus, Problem
-from propaganda_detection.processing.formats.annotations.offsets import Bounds, Locator
+from propaganda_detection.processing.formats.annotations.offsets import Bounds, Locator, Unit
 from propaganda_detection.processing.spans import Document, Span
 
 UNLABELLED = "article dropped, nobody labelled it"
 MODEL_LABELLED = "article kept, its spans are model-labelled"
 SUPERSEDED = "annotation dropped, the article has a later or preferred one"
 NO_TEXT = "article dropped, it has no text"
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,16 +34,17 @@ class Claim:
     end: Any
     label: Any
     stored_text: Any = None
-    in_utf16: bool = False
+    unit: Unit = Unit.CODE_POINTS
+    may_be_widened: bool = False  # The tool stores what was selected, and grows only the offsets.
     continues: bool = False  # A further fragment of the claim before it.
     where: str = ""  # For a span that has a row of its own.
 
 
 @dataclass(frozen=True, slots=True)
 class _Article:
-    where: str
-    document: Document
-    remark: str
+    id: str
+    text: str
+    annotations: dict[tuple[Standing, str], Annotation] = field(default_factory=dict)
 
 
 def whole_number(value: Any) -> int | None:
@@ -49,6 +58,7 @@ class CorpusBuilder:
 
     def __init__(self) -> None:
         self._articles: dict[tuple[str | None, str], _Article] = {}
+        self._unread: dict[tuple[str, str], Problem] = {}
         self._problems: list[Problem] = []
         self._offered = 0
 
@@ -62,18 +72,21 @@ class CorpusBuilder:
         text: Any,
         claims: Sequence[Claim],
         *,
+        annotator: str = "",
+        standing: Standing = Standing.PERSON,
+        time: str = "",
         remark: str = "",
         known_by_text: bool = False,
     ) -> None:
-        """Add an article. It replaces an earlier one with its id and text.
+        """Add an annotation of the article with this id and text.
 
-        `remark` is reported if the article stays. With `known_by_text`, rows without an id
-        replace each other too.
+        It replaces the annotator's earlier one, by `time` or else by order. `remark` is reported
+        if it counts in the end. With `known_by_text`, rows without an id are one article too.
         """
         self._offered += 1
         if not isinstance(text, str) or not text.strip():
             return self.report(NO_TEXT, where)
-        if broken := re.search("[\ud800-\udfff]", text):
+        if broken := _HALF_CHARACTER.search(text):
             kind = "article dropped, its text has half of a character"
             return self.report(kind, where, f"at offset {broken.start()}")
         spans = self._spans(where, Locator(text), claims)
@@ -81,38 +94,59 @@ class CorpusBuilder:
             # Kept without its spans, the article would be taught as free of propaganda.
             return self.report("article dropped, none of its spans is usable", where)
         has_id = id not in (None, "")
-        document = Document(str(id if has_id else self._offered), text, spans)
-        key = (document.id if has_id else None if known_by_text else where, text)
-        article = _Article(where, document, remark)
-        if earlier := self._articles.get(key):
-            # Whichever file comes first, a model's labels never replace a person's.
-            if remark and not earlier.remark:
-                earlier, article = article, earlier
-            self.report(SUPERSEDED, earlier.where, f"kept {article.where}")
-        self._articles[key] = article
+        name = str(id if has_id else self._offered).encode(errors="backslashreplace").decode()
+        key = (name if has_id else None if known_by_text else where, text)
+        annotations = self._articles.setdefault(key, _Article(name, text)).annotations
+        annotation = Annotation(where, spans, annotator, standing, time, remark)
+        if earlier := annotations.get((standing, annotator)):
+            earlier, annotation = sorted((earlier, annotation), key=lambda one: one.time)
+            self.report(SUPERSEDED, earlier.where, f"kept {annotation.where}")
+        annotations[standing, annotator] = annotation
+
+    def add_unread(self, where: str, id: Any, text: Any, advice: str = "") -> None:
+        """Note a row that nobody labelled. It is reported unless another row labels its article."""
+        key = (where if id in (None, "") else str(id), str(text))
+        self._unread.setdefault(key, Problem(UNLABELLED, where, advice))
 
     def finish(self, format: str, source: str) -> Corpus:
-        documents = []
-        taken = {article.document.id for article in self._articles.values()}
+        self._problems += (p for key, p in self._unread.items() if key not in self._articles)
+        documents, unreviewed = [], set()
+        taken = {article.id for article in self._articles.values()}
         uses: Counter[str] = Counter()
-        first_with_text: dict[str, _Article] = {}
+        first_with_text: dict[str, str] = {}
         for article in self._articles.values():
-            name, text = article.document.id, article.document.text
+            counted = self._counted(article)
+            name, where = article.id, counted[0].where
             uses[name] += 1
             if uses[name] > 1:
                 while (new := f"{name}~{uses[name]}") in taken:
                     uses[name] += 1
-                self.report("article renamed, its id is taken", article.where, f"now {new!r}")
+                self.report("article renamed, its id is taken", where, f"now {new!r}")
                 name = new
-            if (first := first_with_text.setdefault(text, article)) is not article:
-                self.report("article kept, another has the same text", article.where, first.where)
-            if article.remark:
-                self.report(article.remark, article.where)
-            documents.append(Document(name, text, article.document.spans))
-        corpus = Corpus(documents, format, self._problems)
+            if (first := first_with_text.setdefault(article.text, where)) != where:
+                self.report("article kept, another has the same text", where, first)
+            if remarked := [one for one in counted if one.remark]:
+                self.report(remarked[0].remark, remarked[0].where)
+                unreviewed.add(name)
+            documents.append(Document(name, article.text, combined_spans(counted)))
+        agreed = agreement(article.annotations.values() for article in self._articles.values())
+        corpus = Corpus(documents, format, self._problems, agreed, frozenset(unreviewed))
         if not documents:
             raise InputError(f"{source} has no usable labelled article. {corpus.summary()}")
         return corpus
+
+    def _counted(self, article: _Article) -> list[Annotation]:
+        """The annotations of the highest standing. What the others lose is reported."""
+        highest = max(standing for standing, _ in article.annotations)
+        counted = [one for one in article.annotations.values() if one.standing == highest]
+        for one in article.annotations.values():
+            if Standing.PLACEHOLDER < one.standing < highest:
+                self.report(SUPERSEDED, one.where, f"kept {counted[0].where}")
+        if differ(counted):
+            counts = "; ".join(f"{one.annotator} has {len(one.spans)}" for one in counted)
+            detail = f"article {article.id!r}: {counts}"
+            self.report("annotators disagree, everyone's spans are kept", counted[0].where, detail)
+        return counted
 
     def _spans(self, row: str, locator: Locator, claims: Sequence[Claim]) -> tuple[Span, ...]:
         spans: list[Span] = []
@@ -144,6 +178,8 @@ class CorpusBuilder:
                 raise _Unusable("it is blank")
             if not isinstance(claim.label, str) or not claim.label.strip():
                 raise _Unusable("its label is missing or is not a name")
+            if _HALF_CHARACTER.search(claim.label):
+                raise _Unusable("its label has half of a character")
         except _Unusable as reason:
             self.report(f"span dropped, {reason}", where, _described(claim))
             return None
@@ -155,7 +191,9 @@ class CorpusBuilder:
             raise _Unusable("its offsets are missing or are not whole numbers")
         stored = claim.stored_text
         if isinstance(stored, str) and stored.strip():
-            if locator.agrees(start, end, stored):
+            if locator.agrees(start, end, stored) or (
+                claim.may_be_widened and locator.widens(start, end, stored)
+            ):
                 return start, end
             found = locator.find(start, end, stored)
             if found is None:
@@ -163,7 +201,7 @@ class CorpusBuilder:
             move = f"{_described(claim)}, now {found[0]} to {found[1]}"
             self.report("span moved to its stored text", where, move)
             return found
-        bounds = locator.utf16.to_code_points(start, end) if claim.in_utf16 else (start, end)
+        bounds = locator.counted_in(claim.unit, start, end)
         if bounds is None:
             raise _Unusable("its UTF-16 offsets cut a character in two")
         if not locator.holds(*bounds):
@@ -173,7 +211,7 @@ class CorpusBuilder:
             cause = (
                 "the text may have changed since it was labelled"
                 if locator.cuts_word(start, end)
-                else "its offsets may not be in UTF-16 units"
+                else f"its offsets may not be in {claim.unit.value}"
             )
             self.report(f"span kept, but it cuts a word: {cause}", where, _described(claim))
         return bounds

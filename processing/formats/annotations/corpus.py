@@ -3,9 +3,21 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from propaganda_detection.processing.formats.annotations.annotators import Agreement
 from propaganda_detection.processing.spans import Document, labels_of
 
-FORMATS = ("ptc", "label-studio", "doccano", "brat", "prodigy", "semeval2021", "jsonl", "dataset")
+FORMATS = (
+    "ptc",
+    "label-studio",
+    "doccano",
+    "doccano-graphemes",
+    "brat",
+    "prodigy",
+    "semeval2021",
+    "review",
+    "jsonl",
+    "dataset",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,18 +34,26 @@ class Problem:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Corpus:
-    """Articles with unique ids and valid spans."""
+    """Articles with unique ids and valid spans.
+
+    `agreement` is None unless annotators share articles. `unreviewed` has the ids of the articles
+    whose spans may be a model's, or that nobody was asked to read whole.
+    """
 
     documents: list[Document]
     format: str
     problems: list[Problem] = field(default_factory=list)
+    agreement: Agreement | None = None
+    unreviewed: frozenset[str] = frozenset()
 
     def summary(self) -> str:
-        """The corpus's size, then each kind of problem with its count and first examples."""
+        """The size and agreement, then each kind of problem with its count and first examples."""
         by_kind: dict[str, list[Problem]] = defaultdict(list)
         for problem in self.problems:
             by_kind[problem.kind].append(problem)
         lines = [f"Read {self._size()}"]
+        if self.agreement:
+            lines.append(f"  {self.agreement}")
         for kind, problems in by_kind.items():
             lines.append(f"  {kind}: {len(problems):,}")
             for problem in problems[:2]:

@@ -1,5 +1,6 @@
 """The pipeline's spans as pre-annotations that Label Studio and doccano import."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -40,4 +41,11 @@ def doccano_row(id: str | int, text: str, spans: Iterable[Mapping[str, Any]]) ->
     units = utf16_units(text).from_code_points
     labels = [[units(span["start"]), units(span["end"]), span["entity_group"]] for span in spans]
     # Without `labelled_by`, an article with no span looks like one that nobody has read.
-    return {"id": id, "text": text, "label": labels, "labelled_by": MODEL_NAME}
+    origin = {"labelled_by": MODEL_NAME, "suggested": spans_digest(labels)}
+    return {"id": id, "text": text, "label": labels, **origin}
+
+
+def spans_digest(spans: Iterable[Iterable[Any]]) -> str:
+    """A field that comes back with doccano's export, and shows whether anyone changed the spans."""
+    listed = sorted(ascii(tuple(span)) for span in spans)
+    return f"spans-{hashlib.sha256(''.join(listed).encode()).hexdigest()[:12]}"

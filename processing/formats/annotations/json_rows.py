@@ -1,9 +1,7 @@
 """Rows from a JSON array or JSON Lines, and the format that their shape shows."""
 
-import gzip
 import json
 import re
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -11,23 +9,13 @@ from typing import Any, NamedTuple
 
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.annotations.checking import CorpusBuilder
+from propaganda_detection.processing.formats.labelled_text import read_text
 
 
 class Row(NamedTuple):
     where: str
     fields: Mapping[str, Any]
-
-
-def read_text(path: Path, encoding: str) -> str:
-    """The file with its line ends as they are, since offsets count them."""
-    data = path.read_bytes()
-    try:
-        return (gzip.decompress(data) if path.suffix.lower() == ".gz" else data).decode(encoding)
-    except UnicodeDecodeError as error:
-        message = f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8"
-        raise InputError(message) from None
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{path} is not a whole gzip file: {error}") from None
+    file: str = ""
 
 
 def read_rows(path: Path, builder: CorpusBuilder) -> list[Row]:
@@ -35,15 +23,15 @@ def read_rows(path: Path, builder: CorpusBuilder) -> list[Row]:
         raise InputError(f"{path} is an archive; unpack it and give the folder")
     if path.suffix.lower() in (".parquet", ".xlsx", ".xls"):
         raise InputError(f"{path} is a table; give the annotations as JSON or JSON Lines")
-    content = read_text(path, "utf-8-sig").rstrip()
+    content = read_text(path).rstrip()
     if not content:
-        raise InputError(f"{path} is empty")
+        return []
     try:
         whole = _parse(content)
     except json.JSONDecodeError as error:
         # A broken array has no rows to save, but a broken line has neighbours.
         is_array = content.lstrip().startswith("[")
-        rows = [] if is_array else objects_among(_lines(path, content, builder), builder)
+        rows = [] if is_array else objects_among(_lines(path, content, builder), builder, str(path))
         if not rows:
             raise InputError(
                 f"{path} is not JSON or JSON Lines (line {error.lineno}, column {error.colno}: "
@@ -51,14 +39,17 @@ def read_rows(path: Path, builder: CorpusBuilder) -> list[Row]:
             ) from None
         return rows
     items = whole if isinstance(whole, list) else [whole]
-    return objects_among(((f"{path}, row {n}", item) for n, item in enumerate(items, 1)), builder)
+    numbered = ((f"{path}, row {n}", item) for n, item in enumerate(items, 1))
+    return objects_among(numbered, builder, str(path))
 
 
-def objects_among(items: Iterable[tuple[str, Any]], builder: CorpusBuilder) -> list[Row]:
+def objects_among(
+    items: Iterable[tuple[str, Any]], builder: CorpusBuilder, file: str = ""
+) -> list[Row]:
     rows = []
     for where, item in items:
         if isinstance(item, Mapping):
-            rows.append(Row(where, item))
+            rows.append(Row(where, item, file))
         else:
             builder.report("row dropped, it is not an object", where, type(item).__name__)
     return rows
@@ -83,12 +74,17 @@ def recognise(rows: Sequence[Row], source: str) -> str:
     return leader
 
 
+def is_stored(fields: Mapping[str, Any]) -> bool:
+    """Whether this is from a Label Studio storage: an annotation with its task inside."""
+    return isinstance(fields.get("task"), Mapping) and "result" in fields
+
+
 def _formats_like(fields: Mapping[str, Any]) -> Iterator[str]:
     if "format_version" in fields:
         yield "jsonl"
     elif fields.get("answer") in ("accept", "reject", "ignore"):
         yield "prodigy"
-    elif isinstance(fields.get("data"), Mapping) and "spans" not in fields:
+    elif (isinstance(fields.get("data"), Mapping) and "spans" not in fields) or is_stored(fields):
         yield "label-studio"
     else:
         if "spans" in fields or fields.get("error"):
@@ -131,4 +127,9 @@ def _lines(path: Path, content: str, builder: CorpusBuilder) -> Iterator[tuple[s
 
 
 def _parse(content: str) -> Any:
-    return json.loads(content, parse_float=str)  # An id such as 1e5 stays as written.
+    try:
+        return json.loads(content, parse_float=str)  # An id such as 1e5 stays as written.
+    except json.JSONDecodeError:
+        raise
+    except (RecursionError, ValueError):
+        raise json.JSONDecodeError("Too deeply nested, or too long a number", content, 0) from None

@@ -3,9 +3,24 @@
 import re
 import unicodedata
 from bisect import bisect_left
+from enum import Enum
 from functools import cached_property
 
+import regex
+
+from propaganda_detection.processing.text.segmentation import GRAPHEME
+
 Bounds = tuple[int, int]
+
+_GRAPHEME = regex.compile(rf"\r\n|[\r\n]|{GRAPHEME}|.", regex.DOTALL)
+
+
+class Unit(Enum):
+    """What a tool's offsets count."""
+
+    CODE_POINTS = "code points"
+    UTF16 = "UTF-16 units"
+    GRAPHEMES = "graphemes"
 
 
 class DoubleCount:
@@ -40,7 +55,7 @@ class Locator:
         self.text = text
 
     @cached_property
-    def utf16(self) -> DoubleCount:
+    def _utf16(self) -> DoubleCount:
         return utf16_units(self.text)
 
     @cached_property
@@ -51,6 +66,19 @@ class Locator:
     def _as_lf(self) -> DoubleCount:
         return DoubleCount(self.text.removeprefix("\ufeff").replace("\r\n", "\r"), r"\r")
 
+    @cached_property
+    def _grapheme_edges(self) -> list[int]:
+        return [0, *(match.end() for match in _GRAPHEME.finditer(self.text))]
+
+    def counted_in(self, unit: Unit, start: int, end: int) -> Bounds | None:
+        """The offsets in code points, or None if they cut a character in two."""
+        if unit is Unit.UTF16:
+            return self._utf16.to_code_points(start, end)
+        if unit is Unit.GRAPHEMES:
+            edges = self._grapheme_edges
+            return (edges[start], edges[end]) if 0 <= start < end < len(edges) else (0, 0)
+        return start, end
+
     def holds(self, start: int, end: int) -> bool:
         return 0 <= start < end <= len(self.text)
 
@@ -60,6 +88,22 @@ class Locator:
     def cuts_word(self, start: int, end: int) -> bool:
         pairs = (self.text[offset - 1 : offset + 1] for offset in (start, end) if offset)
         return any(len(pair) == 2 and all(map(_joins_word, pair)) for pair in pairs)
+
+    def holds_whole_words(self, start: int, end: int) -> bool:
+        return (
+            self.holds(start, end)
+            and not (self.text[start].isspace() or self.text[end - 1].isspace())
+            and not self.cuts_word(start, end)
+        )
+
+    def widens(self, start: int, end: int, stored: str) -> bool:
+        """Whether the offsets are those of the stored text, grown to whole words or more."""
+        return (
+            self.holds(start, end)
+            and not self.cuts_word(start, end)
+            and " ".join(_words(stored)) in " ".join(_words(self.text[start:end]))
+            and not any(self.agrees(*place, stored) for place in self._recounted(start, end))
+        )
 
     def find(self, start: int, end: int, stored: str) -> Bounds | None:
         """Where the stored text is, given offsets that miss it. None unless one place fits."""
@@ -75,7 +119,7 @@ class Locator:
         """The offsets, had they been counted in UTF-16, or with other line ends or no BOM."""
         bom = int(self.text.startswith("\ufeff"))
         readings = [
-            self.utf16.to_code_points(start, end),
+            self._utf16.to_code_points(start, end),
             self._as_crlf.to_code_points(start, end),
             (self._as_lf.from_code_points(start) + bom, self._as_lf.from_code_points(end) + bom),
             (start + bom, end + bom),

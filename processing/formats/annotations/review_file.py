@@ -197,7 +197,7 @@ def add_reviewed(path: Path, builder: CorpusBuilder) -> None:
         if article.done:
             spans = article.document().spans
             claims = [Claim(s.start, s.end, s.label, article.text[s.start : s.end]) for s in spans]
-            builder.add(where, article.id, article.text, claims)
+            builder.add(where, article.id, article.text, claims, annotator=str(path))
         else:
             builder.report("article dropped, it is not marked as done", where)
 

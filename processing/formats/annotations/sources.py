@@ -2,29 +2,38 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.formats.annotations import span_lists
-from propaganda_detection.processing.formats.annotations.brat import read_brat
 from propaganda_detection.processing.formats.annotations.checking import CorpusBuilder
-from propaganda_detection.processing.formats.annotations.corpus import FORMATS, Corpus
+from propaganda_detection.processing.formats.annotations.corpus import FORMATS, Corpus, Problem
 from propaganda_detection.processing.formats.annotations.json_rows import (
+    Row,
     objects_among,
     read_rows,
     recognise,
 )
-from propaganda_detection.processing.formats.annotations.label_studio import read_label_studio
+from propaganda_detection.processing.formats.annotations.offsets import Unit
+from propaganda_detection.processing.formats.annotations.readers import span_lists
+from propaganda_detection.processing.formats.annotations.readers.brat import read_brat
+from propaganda_detection.processing.formats.annotations.readers.doccano import read_doccano
+from propaganda_detection.processing.formats.annotations.readers.label_studio import (
+    read_label_studio,
+)
+from propaganda_detection.processing.formats.annotations.readers.prodigy import read_prodigy
+from propaganda_detection.processing.formats.annotations.review_file import add_reviewed, is_review
 from propaganda_detection.processing.formats.ptc import find_ptc_root, read_ptc
 from propaganda_detection.processing.spans import Document
 
-_ROW_READERS = {
+_ROW_READERS: dict[str, Callable[[Sequence[Row], str | None, CorpusBuilder], None]] = {
     "label-studio": read_label_studio,
-    "doccano": span_lists.read_doccano,
-    "prodigy": span_lists.read_prodigy,
+    "doccano": read_doccano,
+    "doccano-graphemes": partial(read_doccano, unit=Unit.GRAPHEMES),
+    "prodigy": read_prodigy,
     "semeval2021": span_lists.read_semeval,
     "jsonl": span_lists.read_jsonl,
     "dataset": span_lists.read_jsonl,
@@ -55,26 +64,32 @@ def read_corpus(
         raise InputError(f"{path} does not exist")
     if format == "dataset":
         raise InputError(f"the dataset format is for rows in Python; leave it out to read {path}")
-    if format == "ptc" or (
-        format is None and any(find_ptc_root(path, s) for s in (split, "train"))
-    ):
-        if documents := read_ptc(path, split):
-            return Corpus(documents, "ptc")
-        raise InputError(f"{path} has no article*.txt files in {split}-articles")
     try:
+        if format == "ptc" or (
+            format is None and any(find_ptc_root(path, s) for s in (split, "train"))
+        ):
+            return _read_ptc(path, split)
         return _read_files(path, format, text_key)
     except OSError as error:
         raise InputError(f"{error.filename or path} cannot be read: {error.strerror}") from None
+
+
+def _read_ptc(folder: Path, split: str) -> Corpus:
+    problems: list[Problem] = []
+    documents = read_ptc(folder, split, lambda *problem: problems.append(Problem(*problem)))
+    corpus = Corpus(documents, "ptc", problems)
+    if not documents and not problems:
+        raise InputError(f"{folder} has no article*.txt files in {split}-articles")
+    if problems and not any(document.spans for document in documents):
+        raise InputError(f"{folder} has no usable label. {corpus.summary()}")
+    return corpus
 
 
 def _read_files(path: Path, format: str | None, text_key: str | None) -> Corpus:
     builder = CorpusBuilder()
     if path.is_dir():
         files = _visible_files(path)
-        endings = (*_JSON_ENDINGS, ".txt") if format == "semeval2021" else _JSON_ENDINGS
-        exports = [f for f in files if f.parent == path and f.name.lower().endswith(endings)]
-        # `propaganda detect` leaves the record of a run beside its output.
-        exports = [file for file in exports if not file.name.endswith(".run.json")]
+        exports = [file for file in files if file.parent == path and _is_export(file, format)]
         standoff = any(file.suffix == ".ann" for file in files)
     else:
         files = [path]
@@ -93,15 +108,42 @@ def _read_files(path: Path, format: str | None, text_key: str | None) -> Corpus:
             f"{path} has no annotations: expected .json or .jsonl files, brat's .ann files, or "
             "PTC's train-articles folder. For SemEval-2021, give one of its .txt files"
         )
-    rows = {file: read_rows(file, builder) for file in exports}
-    if format is None:
-        examples = {recognise(rows[file], str(file)): file.name for file in exports}
-        if len(examples) > 1:
-            mixture = ", ".join(f"{name} is {found}" for found, name in examples.items())
-            raise InputError(f"{path} mixes formats ({mixture}); give files of one format")
-        (format,) = examples
-    _ROW_READERS[format]([row for file in exports for row in rows[file]], text_key, builder)
-    return builder.finish(format, str(path))
+    return builder.finish(_read_exports(path, exports, format, text_key, builder), str(path))
+
+
+def _is_export(file: Path, format: str | None) -> bool:
+    name = file.name.lower()
+    if name.endswith(".run.json"):  # The record that `propaganda detect` leaves beside its output.
+        return False
+    # A Label Studio storage may name a file by its annotation's number alone.
+    is_json = name.endswith(_JSON_ENDINGS) or name.isdecimal()
+    return is_json or (format == "semeval2021" and name.endswith(".txt"))
+
+
+def _read_exports(
+    path: Path, files: list[Path], format: str | None, text_key: str | None, builder: CorpusBuilder
+) -> str:
+    """Read files of one format, and return its name."""
+    reviews = [file for file in files if format == "review" or is_review(file)]
+    rows = {file: read_rows(file, builder) for file in files if file not in reviews}
+    if not reviews and not any(rows.values()):
+        raise InputError(f'{path} is empty: it has no rows like {{"text": ..., "spans": [...]}}')
+    examples = {"review": reviews[0].name} if reviews else {}
+    for file, its_rows in rows.items():
+        if its_rows:
+            examples[format or recognise(its_rows, str(file))] = file.name
+        else:
+            builder.report("file ignored, it has no rows", str(file))
+    if len(examples) > 1:
+        mixture = ", ".join(f"{name} is {found}" for found, name in examples.items())
+        raise InputError(f"{path} mixes formats ({mixture}); give files of one format")
+    (format,) = examples
+    if format == "review":
+        for file in reviews:
+            add_reviewed(file, builder)
+    else:
+        _ROW_READERS[format]([row for part in rows.values() for row in part], text_key, builder)
+    return format
 
 
 def _visible_files(folder: Path) -> list[Path]:
@@ -115,7 +157,7 @@ def _visible_files(folder: Path) -> list[Path]:
 
 def _read_memory(source: Any, split: str, format: str | None, text_key: str | None) -> Corpus:
     if format is not None and format not in _ROW_READERS:
-        raise InputError(f"the {format} format is read from a folder; give its path")
+        raise InputError(f"the {format} format is read from files; give their path")
     # Whoever holds a dataset has imported the library, which takes seconds.
     datasets = sys.modules.get("datasets")
     if datasets and isinstance(source, datasets.DatasetDict | datasets.IterableDatasetDict):

@@ -42,6 +42,7 @@ def test_a_span_moves_to_its_stored_text(text, start, stored, right):
         ({"end": None}, "whole numbers"),
         ({"label": " "}, "label"),
         ({"label": 3}, "label"),
+        ({"label": "\ud83d"}, "half of a character"),
         (GOOD, "duplicate"),
     ],
 )
@@ -85,6 +86,10 @@ def test_ids_become_unique():
     corpus = read_corpus([Document(id, f"Text {n}") for n, id in enumerate(ids)])
     assert [document.id for document in corpus.documents] == ["a", "a~3", "a~2", "a~4", "5", "5~2"]
     assert len(corpus.problems) == 3
+
+
+def test_an_id_with_half_of_a_character_can_still_be_written():
+    assert read_corpus([Document("a\udca9", "Text")]).documents[0].id == "a\\udca9"
 
 
 def test_a_repeated_text_is_pointed_out():

@@ -26,9 +26,10 @@ LINES = [json.dumps(row | {"source": "wire"}, ensure_ascii=False) for row in ROW
         ("a.jsonl", "\r".join(LINES).encode()),
         ("a.jsonl", json.dumps(ROWS, indent=2).encode()),
         ("a.jsonl.gz", gzip.compress("\n".join(LINES).encode(), mtime=0)),
+        ("a.jsonl", "\r\n".join(LINES).encode("utf-16")),
         ("A.JSONL.GZ", gzip.compress("\n".join(LINES).encode(), mtime=0)),
     ],
-    ids=["clean", "windows", "joined", "cr", "array", "gzip", "capitals"],
+    ids=["clean", "windows", "joined", "cr", "array", "gzip", "utf-16", "capitals"],
 )
 def test_files_as_they_are_saved(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
@@ -46,14 +47,24 @@ def test_bad_lines_are_named_and_the_rest_is_read(tmp_path):
     assert [p.where for p in corpus.problems] == [f"{path}, line {n}" for n in (1, 4, 5)]
 
 
-def test_the_output_of_detect(tmp_path):
+@pytest.mark.parametrize("line", ["[" * 100_000, "9" * 5000], ids=["deep", "long"])
+def test_json_that_python_refuses_is_one_bad_row(tmp_path, line):
+    (tmp_path / "a.jsonl").write_text(f'{{"id": {line}}}\n' + "\n".join(LINES), encoding="utf-8")
+    corpus = read_corpus(tmp_path)
+    assert corpus.documents == DOCUMENTS
+    assert [problem.kind for problem in corpus.problems] == ["row dropped, it is not valid JSON"]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_output_of_detect(tmp_path, version):
     span = '{"entity_group": "Name", "score": 0.9, "word": "liar", "start": 0, "end": 4}'
-    row = f'{{"format_version": 1, "id": 1e5, "body": "liar", "spans": [{span}]}}'
+    row = f'{{"format_version": {version}, "id": 1e5, "body": "liar", "spans": [{span}]}}'
     (tmp_path / "a.jsonl").write_text(f'{row}\n{{"id": 2, "error": "not text"}}')
     (tmp_path / "a.jsonl.run.json").write_text('{"model": "base"}')
     corpus = read_corpus(tmp_path, text_key="body")
     assert corpus.documents == [Document("1e5", "liar", (Span(0, 4, "Name"),))]
     assert "model-labelled" in corpus.summary()
+    assert corpus.unreviewed == {"1e5"}
     assert "records an error" in corpus.summary()
 
 
@@ -64,13 +75,13 @@ def test_the_output_of_detect(tmp_path):
         (b"[]", "has no rows"),
         (b"text,label\nliar,Name", "not JSON or JSON Lines"),
         (b'[\n{"text": "a", "spans": []},\n{"text": "b", "spans": []}', "line 3"),
-        (LINES[0].encode("utf-16"), "save it as UTF-8"),
+        (LINES[0].encode("cp1252", "replace"), "save it as UTF-8"),
         (b'{"text": "a", "label": ["positive"]}', "keys are 'text', 'label'"),
         (b'{"text": "a", "spans": [], "label": [[0, 1, "L"]]}', "as doccano and as jsonl"),
         (b'[{"text": "a", "annotation_id": 1, "label": [{"start": 0}]}]', "JSON-MIN"),
         (b'[{"data": {"id": 1}, "annotations": [{"result": []}]}]', '"data" holds no text'),
         (b'{"id": 1, "spans": []}', "propaganda detect --keep text"),
-        (b'{"format_version": 2, "text": "a", "spans": []}', "format_version 2.*upgrade"),
+        (b'{"format_version": 3, "text": "a", "spans": []}', "format_version 3.*upgrade"),
     ],
 )
 def test_a_file_that_cannot_be_read_names_the_cause(tmp_path, content, message):

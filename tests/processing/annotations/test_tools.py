@@ -137,13 +137,101 @@ def test_doccano_rows_without_spans_need_an_author(read):
     assert found(read(rows, "all.jsonl")) == {"2": []}
 
 
-def test_a_folder_with_one_doccano_file_per_annotator(read, tmp_path):
-    def rows(*labels):
-        return [{"id": n, "text": f"liar {n}", "label": label} for n, label in enumerate(labels)]
+def test_doccano_projects_that_count_graphemes(read):
+    rows = [
+        {"id": 1, "text": "👩‍👧🇫🇷e\u0301 A liar", "label": [[6, 10, "Name"]]},
+        {"id": 2, "text": "One\r\n\r\nbig liar", "label": [[9, 13, "Name"]]},
+    ]
+    corpus = read(rows, "all.jsonl", format="doccano-graphemes")
+    assert found(corpus) == {"1": [("liar", "Name")], "2": [("liar", "Name")]}
+    assert corpus.problems == []
 
-    read(rows([[0, 4, "A"]], [[0, 4, "A"]]), "a.jsonl")
-    read(rows([[0, 4, "B"]], []), "b.jsonl")
-    assert found(read_corpus(tmp_path)) == {"0": [("liar", "B")], "1": [("liar", "A")]}
+
+def test_doccano_offsets_that_fit_both_counts_name_the_option(read):
+    corpus = read([{"text": "💩💩💩💩 big fib now", "label": [[9, 12, "Name"]]}], "all.jsonl")
+    assert "--format doccano-graphemes" in corpus.summary()
+
+
+@pytest.mark.parametrize(
+    "link", ["/data/upload/1/a.txt", "/data/local-files/?d=my news/a.txt", "s3://bucket/a.txt"]
+)
+def test_label_studio_links_are_not_texts(read, link):
+    linked = task(1, annotation(region(6, 10, "Name")), data={"text": link})
+    with pytest.raises(InputError, match=r"links, such as .*not texts"):
+        read([linked])
+    assert found(read([linked, task(2, annotation()), task(3, annotation())])) == {"2": [], "3": []}
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "stored", "right"),
+    [
+        (2, 10, "he li", "The liar"),
+        (2, 34, "ruin", TEXT[2:]),
+    ],
+    ids=["word", "sentence"],
+)
+def test_label_studio_granularity_widens_the_offsets_alone(read, start, end, stored, right):
+    data = {"title": "A long title for this article here", "body": TEXT}
+    regions = region(start, end, "A", text=stored), region(16, 20, "B", text="ui")
+    corpus = read([task(1, annotation(*regions), data=data)])
+    assert found(corpus) == {"1": [(right, "A"), ("ruin", "B")]}
+
+
+def test_label_studio_offsets_in_utf16_are_not_taken_for_widened_ones(read):
+    rows = [
+        task(1, annotation(region(0, 9, "A", text="💩💩 liar")), data={"text": "💩💩 liar I say"})
+    ]
+    assert found(read(rows)) == {"1": [("💩💩 liar", "A")]}
+
+
+def test_label_studio_storage_has_a_file_for_each_annotation(tmp_path):
+    def stored(id, *regions, **fields):
+        return json.dumps(annotation(*regions, task={"id": id, "data": {"body": TEXT}}, **fields))
+
+    files = {
+        "9": stored(1, region(6, 10, "Old"), updated_at="2024-01-01"),
+        "10.json": stored(1, region(6, 10, "New"), updated_at="2024-02-01"),
+        "11.json": stored(1, was_cancelled=True, completed_by={"id": 2}),
+        "12": stored(2),
+    }
+    write(tmp_path, files)
+    corpus = read_corpus(tmp_path)
+    assert found(corpus) == {"1": [("liar", "New")], "2": []}
+    assert "nobody labelled" not in corpus.summary()
+
+
+def answer(verdict, *spans, text=TEXT, **fields):
+    keys = ("start", "end", "label", "answer")
+    spans = [dict(zip(keys, span, strict=False)) for span in spans]
+    return {"text": text, "spans": spans, "answer": verdict, **fields}
+
+
+LIAR, RUIN, WILL = (6, 10, "Name"), (16, 20, "Fear"), (11, 15, "Fear")
+
+
+def test_prodigy_spans_with_answers_of_their_own(read):
+    corpus = read([answer("accept", LIAR, (*RUIN, "reject"), (*WILL, "ignore"))], "db.jsonl")
+    assert found(corpus) == {"1": [("liar", "Name")]}
+
+
+@pytest.mark.parametrize("view", [{"_view_id": "ner"}, {"_view_id": "spans"}, {}])
+def test_prodigy_binary_answers_add_up(read, view):
+    answers = [("accept", WILL), ("accept", LIAR), ("accept", RUIN), ("reject", WILL)]
+    rows = [answer(*each, **view) for each in answers]
+    corpus = read([*rows, answer("reject", LIAR, text=TEXT + "!", **view)], "db.jsonl")
+    assert found(corpus) == {"1": [("liar", "Name"), ("ruin", "Fear")]}
+    assert corpus.unreviewed == {"1"}
+
+
+def test_prodigy_manual_answers_replace_each_other_and_binary_ones(read):
+    rows = [
+        answer("accept", LIAR, _view_id="spans_manual", _session_id="2024-01-01_10-00-00"),
+        answer("accept", RUIN, _view_id="spans_manual", _session_id="2024-01-02_10-00-00"),
+        answer("accept", WILL, _view_id="spans"),
+        answer("accept", text="Only classified.", _view_id="classification"),
+    ]
+    corpus = read(rows, "db.jsonl")
+    assert (found(corpus), corpus.agreement) == ({"1": [("ruin", "Fear")]}, None)
 
 
 def test_prodigy_keeps_the_last_accepted_answer(read):
@@ -217,3 +305,32 @@ def test_ptc_in_both_layouts(tmp_path, labels):
     write((tmp_path / labels).parent, {"dev-articles/article7.txt": TEXT})
     corpus = read_corpus(tmp_path, split="dev")
     assert (corpus.format, found(corpus)) == ("ptc", {"7": [("liar", "Name")]})
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        "7\tName\t9\t4",
+        "7\tName\t0\t99",
+        "9\tName\t0\t4",
+        '7\t"Name\t0\t4',
+        "7 Name 0 4",
+        "id\ta\tb\tc",
+    ],
+)
+def test_one_bad_row_does_not_stop_ptc(tmp_path, bad):
+    rows = f"7\tName\t6\t10\n{bad}\n7\tFear\t16\t20\n"
+    write(tmp_path, {"train-task-flc-tc.labels": rows, "train-articles/article7.txt": TEXT})
+    corpus = read_corpus(tmp_path)
+    assert found(corpus) == {"7": [("liar", "Name"), ("ruin", "Fear")]}
+    assert [problem.where[-6:] for problem in corpus.problems] == ["line 2"]
+
+
+def test_a_ptc_article_that_lost_its_labels_is_not_free_of_propaganda(tmp_path):
+    texts = {1: TEXT, 2: TEXT, 3: "Plain.", 4: b"\xff"}
+    write(tmp_path, {f"train-articles/article{id}.txt": text for id, text in texts.items()})
+    write(tmp_path, {"train-task-flc-tc.labels": "1\tName\t6\t10\n2,Name,6,10\n".encode("utf-16")})
+    assert found(read_corpus(tmp_path)) == {"1": [("liar", "Name")], "3": []}
+    write(tmp_path, {"train-task-flc-tc.labels": "1,Name,6,10\n"})
+    with pytest.raises(InputError, match=r"(?s)no usable label.*separated by tabs"):
+        read_corpus(tmp_path)

@@ -11,7 +11,7 @@ from propaganda_detection.processing.formats.annotations.checking import (
     Claim,
     CorpusBuilder,
 )
-from propaganda_detection.processing.formats.annotations.json_rows import read_text
+from propaganda_detection.processing.formats.labelled_text import read_text
 
 _SPAN_LINE = re.compile(r"T\S*\s+(\S+) +(\d{1,18} \d{1,18}(?:;\d{1,18} \d{1,18})*)(?:\s(.*))?")
 
@@ -30,8 +30,7 @@ def read_brat(files: Iterable[Path], root: Path, builder: CorpusBuilder) -> None
 
 def _read_pair(article: Path, annotations: Path, root: Path, builder: CorpusBuilder) -> None:
     try:
-        # brat counts a BOM in the article as a character.
-        text, content = read_text(article, "utf-8"), read_text(annotations, "utf-8-sig")
+        text, content = read_text(article, is_article=True), read_text(annotations)
     except InputError as error:
         return builder.report("article dropped, it cannot be read", str(annotations), str(error))
     claims: list[Claim] = []
