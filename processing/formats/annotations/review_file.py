@@ -50,7 +50,7 @@ class ReviewedArticle:
         """The SHA-256 of the text in UTF-8."""
         return hashlib.sha256(self.text.encode()).hexdigest()
 
-    @property
+    @cached_property
     def key(self) -> str:
         """The article's name in the file."""
         return article_key(self.id, self.digest)
@@ -99,6 +99,7 @@ class Review:
     id: str
     sample: Sample | None = None
     articles: dict[str, ReviewedArticle] = field(default_factory=dict)
+    latest: str = ""  # The key of the article that was changed last.
 
     def finished(self) -> list[ReviewedArticle]:
         """The articles that are marked as done."""
@@ -124,6 +125,7 @@ class Review:
             case {"record": "change", "article": key, "spans": dict(spans), "done": bool(done)}:
                 decisions = {name: ReviewedSpan(**span) for name, span in spans.items()}
                 self.articles[key] = self.articles[key].changed(decisions, done)
+                self.latest = key
             case {"record": "header"}:
                 raise InputError("another review starts here; keep each in a file of its own")
             case _:

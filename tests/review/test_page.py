@@ -1,0 +1,200 @@
+import errno
+import os
+from pathlib import Path
+
+import pytest
+
+from propaganda_detection.processing.formats.annotations.review_file import read_review
+from tests.report.chromium import MARKUP, PHONE, scrolls_sideways, shown_text, texts_of
+from tests.review.reviewing import DOUBT, EVIL, LIAR, TEXT, write_table
+
+expect = pytest.importorskip("playwright.sync_api").expect
+expect.set_options(timeout=30_000)
+
+# The middle of some words of the article, on the screen.
+_PLACE = """words => {
+  const walker = document.createTreeWalker(document.querySelector(".text"), NodeFilter.SHOW_TEXT);
+  while (!walker.nextNode().data.includes(words) || walker.currentNode.parentNode.closest(".tag"));
+  const [range, at] = [new Range(), walker.currentNode.data.indexOf(words)];
+  range.setStart(walker.currentNode, at);
+  range.setEnd(walker.currentNode, at + words.length);
+  const { x, y, width, height } = range.getBoundingClientRect();
+  return [x + width / 2, y + height / 2];
+}"""
+
+
+def start(page, client):
+    page.goto(client.url)
+    page.locator(".editor header").wait_for()
+
+
+def place_of(page, words):
+    return page.evaluate(_PLACE, words)
+
+
+def knob_of(page, side):
+    box = page.locator(f".handle.{side}").bounding_box()
+    return box["x"] + 1, box["y"] + (box["height"] + 4 if side == "end" else -4), box["height"]
+
+
+def press(page, keys):
+    for key in keys.split():
+        page.keyboard.press(key)
+
+
+def choose_by_keys(page, keys):
+    press(page, keys)
+    page.locator("dialog").wait_for(state="detached")
+
+
+def control(page, name):
+    return page.get_by_role("button", name=name).first
+
+
+def on_disk(page, number=1):
+    """The article's decided spans, once the page says that they are saved."""
+    expect(page.locator("dialog")).to_have_count(0)
+    expect(page.locator(".saved")).to_have_text("✓ Saved")
+    article = list(read_review(Path("review.jsonl")).articles.values())[number - 1]
+    spans = (span for span in article.spans.values() if span.status != "suggested")
+    return [(article.text[span.start : span.end], span.label, span.status) for span in spans]
+
+
+def test_by_keyboard_alone_with_undo_across_articles_and_a_reload(review, page):
+    with review("articles.csv") as client:
+        start(page, client)
+        expect(page.locator(".left")).to_have_text("3 left to decide")
+        press(page, "a e s s Shift+S")
+        choose_by_keys(page, "t d Enter")
+        press(page, "ArrowRight r")
+        choose_by_keys(page, "n ArrowDown ArrowUp ArrowRight e Enter Enter")
+        decided = [
+            ("liar", LIAR, "kept"),
+            ("an evil plan", DOUBT, "kept"),
+            ("really", DOUBT, "rejected"),
+            ("mayor is", EVIL, "kept"),
+        ]
+        assert on_disk(page) == decided
+        press(page, "d")
+        expect(page.locator("h1")).to_have_text("Article 2")
+        expect(page.locator(".where a")).to_contain_text("2 articles left")
+
+        page.reload()
+        expect(page.locator("h1")).to_have_text("Article 2")
+        press(page, "Control+z")
+        expect(page.locator("h1")).to_have_text("Article 1")
+        expect(page.locator(".where a")).to_contain_text("3 articles left")
+        press(page, "u u")
+        assert on_disk(page) == [*decided[:2], ("mayor is", EVIL, "rejected")]
+        assert "mayor is" not in texts_of(page, "mark")
+        press(page, "Shift+U Shift+U")
+        assert on_disk(page) == decided
+
+
+def test_by_mouse_to_a_downloaded_report(review, page):
+    write_table("one.csv", [f"{TEXT} {MARKUP}"], title=[MARKUP])
+    with review("one.csv") as client:
+        start(page, client)
+        page.locator("mark", has_text="evil").click()
+        x, y, height = knob_of(page, "end")
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.mouse.move(x + 5, y)
+        to_x, to_y = place_of(page, "plan")
+        page.mouse.move(to_x, to_y + height / 2 + 4)
+        page.mouse.up()
+
+        page.mouse.move(*place_of(page, "Nobody"))
+        page.mouse.down()
+        page.mouse.move(*place_of(page, "knows"), steps=2)
+        page.mouse.up()
+        control(page, "Choose technique").click()
+        page.locator("dialog").get_by_role("button", name="Doubt").click()
+        assert on_disk(page) == [("evil plan", EVIL, "kept"), ("Nobody knows", DOUBT, "kept")]
+
+        control(page, "Mark as done").click()
+        expect(page.locator("dialog h2")).to_have_text("2 suggestions still to decide")
+        control(page, "Reject them").click()
+        with page.expect_download() as download:
+            control(page, "Download report").click()
+        download.value.save_as("report.html")
+        assert texts_of(page, "h1") == [MARKUP]
+    page.goto(Path("report.html").resolve().as_uri())
+    assert texts_of(page, "mark") == ["evil plan", "Nobody knows"]
+    assert shown_text(page) == f"{TEXT} {MARKUP}"
+    expect(page.locator("main")).to_contain_text("reviewed", ignore_case=True)
+
+
+def test_by_touch_on_a_phone_from_right_to_left(review, browser):
+    write_table(
+        "arabic.csv", ["قال الوزير إن الخطة evil وإن المعارضة تكذب دائما على الناس في كل يوم"]
+    )
+    phone = browser.browser.new_context(viewport=PHONE, has_touch=True)
+    with phone, review("arabic.csv") as client:
+        page = phone.new_page()
+        start(page, client)
+        expect(page.locator("main")).to_contain_text("does not look like English")
+        control(page, "One word more at the start").tap()
+        control(page, "Add a highlight").tap()
+        for word in ("المعارضة", "تكذب"):
+            page.touchscreen.tap(*place_of(page, word))
+        control(page, "Choose technique").tap()
+        page.locator("dialog").get_by_role("button", name="Doubt").tap()
+        assert on_disk(page) == [("الخطة evil", EVIL, "kept"), ("المعارضة تكذب", DOUBT, "kept")]
+        last = page.locator("mark.current").last.bounding_box()
+        assert knob_of(page, "end")[0] == pytest.approx(last["x"], abs=2)
+        assert not scrolls_sideways(page)
+
+
+def test_unsaved_steps_outlive_a_full_disk_a_reload_and_a_restart(review, browser, monkeypatch):
+    def no_space(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    page, warnings = browser.new_page(), []
+    page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.accept()))
+    with page:
+        with monkeypatch.context() as patch, review("articles.csv") as client:
+            start(page, client)
+            patch.setattr(os, "fsync", no_space)
+            control(page, "Accept").click()
+            expect(page.locator(".alert")).to_contain_text("No space left")
+            page.reload()
+            expect(page.locator(".left")).to_have_text("2 left to decide")
+            assert warnings == ["beforeunload"]
+        press(page, "r")
+        expect(page.locator(".alert")).to_contain_text("does not answer")
+        expect(page.locator(".saved")).to_have_text("2 not saved")
+        with review("articles.csv", port=client.url.rpartition(":")[2]):
+            assert on_disk(page) == [("liar", LIAR, "kept"), ("evil", EVIL, "rejected")]
+            expect(page.locator(".alert")).to_have_count(0)
+
+
+def test_a_tab_that_was_overtaken_asks_before_it_overwrites(review, page):
+    with review("articles.csv") as client:
+        start(page, client)
+        client.change(client.open(), {"model-0": {"status": "rejected"}})
+        press(page, "a")
+        expect(page.locator(".alert")).to_contain_text("another tab")
+        press(page, "a")  # Going on must not clear the question away.
+        expect(page.locator(".left")).to_have_text("1 left to decide")
+        expect(page.locator(".saved")).to_have_text("1 not saved")
+        expect(page.locator(".tag").first).to_have_attribute("data-state", "rejected")
+        control(page, "Use mine instead").click()
+        assert on_disk(page) == [("liar", LIAR, "kept"), ("evil", EVIL, "kept")]
+
+
+def test_the_list_is_searched_and_keeps_her_place(review, page):
+    numbers = range(120)
+    write_table("many.csv", [f"Story {n}." for n in numbers], title=[f"Rain #{n}" for n in numbers])
+    with review("many.csv") as client:
+        page.goto(f"{client.url}/#list")
+        expect(page.locator("h1")).to_have_text("120 articles left")
+        control(page, "Next").click()
+        expect(page.locator(".articles a").first).to_have_text("Rain #50")
+        page.get_by_role("searchbox").fill("rain #77")
+        expect(page.locator(".articles a")).to_have_text(["Rain #77"])
+        page.locator(".articles a").click()
+        control(page, "Mark as done").click()
+        expect(page.locator("h1")).to_have_text("Rain #78")
+        page.locator(".where a").click()
+        expect(page.locator(".stage")).to_have_text(["✓ Done"])
