@@ -67,9 +67,10 @@ function drawBar() {
     : next
       ? control("finish", "Next article", goOn, { class: "primary" })
       : control("finish", "Download report", () => downloadReport(total > 1 ? null : editor.key), { class: "primary" });
+  const left = [whole(total - done), element("span", { class: "noun" }, total - done === 1 ? " article" : " articles"), " left"];
   redraw(barControls,
     element("div", { class: "where" },
-      total > 1 && element("a", { href: "#list" }, `← ${done < total ? `${counted(total - done, "article")} left` : "All done"}`),
+      total > 1 && element("a", { href: "#list" }, "← ", done < total ? left : "All done"),
       saveStatus,
     ),
     reversal("undo", "↶", "Undo"),
