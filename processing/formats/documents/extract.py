@@ -9,6 +9,9 @@ from typing import Any
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.text.limits import MAX_CHARACTERS
 
+MAX_UNPACKED_BYTES = 50_000_000
+PLACE_KEYS = ("page", "time")
+
 
 @dataclass(frozen=True, slots=True)
 class Places:
@@ -48,6 +51,15 @@ def check_length(characters: int) -> None:
     """Refuse a text that is too long to be one article."""
     if characters > MAX_CHARACTERS:
         raise InputError(f"the text is over the limit of {MAX_CHARACTERS:,} characters; split it")
+
+
+def check_unpacked_size(size: int) -> None:
+    """Refuse a small file that would fill the memory."""
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"the document unpacks to over the limit of {MAX_UNPACKED_BYTES:,} bytes; "
+            "save it as plain text"
+        )
 
 
 class MissingExtra(InputError):

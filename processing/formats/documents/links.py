@@ -1,22 +1,20 @@
 """The article at a web address. Only `propaganda detect` fetches, for a link that it is given."""
 
-import codecs
 import io
 import threading
 from concurrent.futures import Future
-from contextlib import suppress
 from email.message import Message
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import urlsplit
 
+import webencodings
+
 from propaganda_detection import __version__
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.formats.decoding import decode
 from propaganda_detection.processing.formats.documents.extract import Extract, import_extra
 from propaganda_detection.processing.formats.documents.reading import (
     DOCUMENTS,
-    WEB_PAGES,
     read_document,
 )
 from propaganda_detection.processing.formats.documents.web_page import MAX_PAGE_BYTES
@@ -56,10 +54,9 @@ def fetch_document(link: str) -> Extract:
         raise InputError(f"{link} {error}") from None
     except (OSError, ValueError) as error:
         raise InputError(f"{link} cannot be fetched: {_root_cause(error)}") from None
-    if kind not in (".pdf", ".docx") and (charset := headers.get_content_charset()):
-        with suppress(LookupError, UnicodeError):  # The header is wrong, so the content decides.
-            # With a byte-order mark, the header outranks the page's own declaration, as it should.
-            data = (codecs.BOM_UTF8 if kind in WEB_PAGES else b"") + decode(data, charset).encode()
+    charset = webencodings.lookup(headers.get_content_charset(""))
+    if charset and kind not in (".pdf", ".docx"):
+        data = webencodings.decode(data, charset)[0].encode()
     return read_document(io.BytesIO(data), kind, link)
 
 

@@ -1,30 +1,35 @@
 """The text layer of a PDF."""
 
+import io
+import logging
 import re
-import threading
 import unicodedata
 import warnings
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.documents.databases import refuse_database_export
 from propaganda_detection.processing.formats.documents.extract import (
     Extract,
     check_length,
+    check_unpacked_size,
     import_extra,
     join_pieces,
 )
 
 MAX_PAGES = 5_000
-_PDFIUM = threading.Lock()  # It must never run in two threads, even on different files.
-_BREAK_IN_WORD = re.compile("[\x02\ufffe]")  # PDFium's mark for a hyphen at a line's end.
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
+# Ligatures, and the joined forms of Arabic letters.
+_GLYPHS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]{2,} [\u0590-\u08ff]{2}")
 _PAGE_NUMBER = re.compile(r"(?:page )?(?:- )?\d{1,4}(?: -| ?(?:of|/) ?\d+)?", re.IGNORECASE)
 _WORD = re.compile(r"\w+(?:-\w+)*")
-_HYPHENS = ("-", "\u2010", "\u00ad")
+_LAST_HYPHEN = re.compile(r"(?<=\w)(?:-| ?[\u2010\u00ad])$")
 _FULL_LINE = 0.75
+
+# pypdf logs each flaw that it repairs, and Python prints what no handler takes.
+logging.getLogger("pypdf").addHandler(logging.NullHandler())
 
 
 class _Line(NamedTuple):
@@ -35,40 +40,54 @@ class _Line(NamedTuple):
 
 def read_pdf(data: bytes, name: str) -> Extract:
     """The text with its lines joined into paragraphs, and where each page starts."""
-    pdfium = import_extra("pypdfium2", "documents")
-    lines, scanned, length = [], [], 0
+    pypdf = import_extra("pypdf", "documents")
     try:
-        with _PDFIUM, pdfium.PdfDocument(data) as document:
-            if len(document) > MAX_PAGES:
-                raise InputError(f"the PDF is over the limit of {MAX_PAGES:,} pages; split it")
-            for number in range(1, len(document) + 1):
-                with closing(document[number - 1]) as page, closing(page.get_textpage()) as layer:
-                    check_length(length := length + layer.count_chars())
-                    lines += (found := _lines(number, layer.get_text_range()))
-                    if not found and _has_image(page, pdfium):
-                        scanned.append(number)
-    except pdfium.PdfiumError as error:
-        if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
-            raise InputError("the PDF is locked with a password; save a copy without") from None
-        raise InputError("this is not a PDF, or it is damaged") from None
+        lines, scanned = _read_pages(pypdf.PdfReader(io.BytesIO(data)).pages)
+    except InputError:
+        raise
+    except pypdf.errors.FileNotDecryptedError:
+        raise InputError("the PDF is locked with a password; save a copy without one") from None
+    except Exception as error:  # In a damaged file, pypdf can fail in any way.
+        raise InputError(f"this is not a readable PDF ({error})") from None
     if not lines:
         raise InputError("the PDF has no text; if it is a scan, run OCR on it first")
+    refuse_database_export("\n".join(line.text for line in lines))
     if scanned:
         warnings.warn(
             f"{name}: {len(scanned):,} page(s), first page {scanned[0]}, hold an image and no "
             "text; if they are scans, run OCR on them first",
             stacklevel=1,
         )
+    if any(_RIGHT_TO_LEFT.search(line.text) for line in lines):
+        warnings.warn(
+            f"{name}: right-to-left words in a PDF may be read in the wrong order; "
+            "check the text, or use the page or document that it was made from",
+            stacklevel=1,
+        )
     return join_pieces("page", _reflow(lines))
 
 
-def _has_image(page: Any, pdfium: Any) -> bool:
-    return next(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]), None) is not None
+def _read_pages(pages: Any) -> tuple[list[_Line], list[int]]:
+    """The lines, and the numbers of the pages that look like scans."""
+    if len(pages) > MAX_PAGES:
+        raise InputError(f"the PDF is over the limit of {MAX_PAGES:,} pages; split it")
+    unpacked = 0
+    for page in pages:  # Unpacking is far quicker than parsing.
+        if (content := page.get_contents()) is not None:
+            check_unpacked_size(unpacked := unpacked + len(content.get_data()))
+    lines, scanned, length = [], [], 0
+    for number, page in enumerate(pages, 1):
+        text = page.extract_text()
+        check_length(length := length + len(text))
+        lines += (found := _lines(number, text))
+        if not found and len(page.images):
+            scanned.append(number)
+    return lines, scanned
 
 
 def _lines(page: int, text: str) -> list[_Line]:
-    text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    lines = [line.strip() for line in _BREAK_IN_WORD.sub("-\n", text).splitlines() if line.strip()]
+    text = _GLYPHS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
     for edge in (0, -1):  # A page's number would land in the sentence that runs over it.
         if lines and _PAGE_NUMBER.fullmatch(lines[edge]):
             del lines[edge]
@@ -81,10 +100,12 @@ def _reflow(lines: list[_Line]) -> Iterator[tuple[int, str]]:
     words = {word.lower() for line in lines for word in _WORD.findall(line.text)}
     for (page, text, is_full), following in pairwise(lines):
         goes_on = following.text[0].islower()
-        if text.endswith(_HYPHENS) and text[-2:-1].isalnum() and following.text[0].isalnum():
-            stem, ending = _WORD.findall(text)[-1], _WORD.findall(following.text)[0]
-            is_soft = text[-1] == "\u00ad" or _is_one_word(stem, ending, words)
-            yield page, text[:-1] if is_soft else text
+        if (hyphen := _LAST_HYPHEN.search(text)) and (ending := _WORD.match(following.text)):
+            head = text[: hyphen.start()]
+            is_soft = text[-1] == "\u00ad" or _is_one_word(
+                _WORD.findall(head)[-1], ending[0], words
+            )
+            yield page, head if is_soft else f"{head}-"
         else:
             yield page, text + (" " if is_full or goes_on else "\n\n")
     yield lines[-1].page, lines[-1].text

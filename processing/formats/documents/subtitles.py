@@ -16,6 +16,7 @@ from propaganda_detection.processing.formats.documents.extract import (
 _MARKUP = re.compile(r"</?[a-zA-Z\d][^<>\n]*>|\{\\[^{}\n]*\}")
 _NEW_SPEAKER = re.compile(r"- |-(?=[A-Z])|>> ?")
 _WORD_TIMING = re.compile(r"\d\.\d{3}><c[>.]")
+_CUE = re.compile(r"\d *+--> *+\d[^\r\n]{0,200}+\r?\n[^\s\d]")
 _PAUSE_SECONDS = 3
 
 
@@ -28,6 +29,8 @@ def read_subtitles(text: str) -> Extract:
         cues = webvtt.from_buffer(io.StringIO(text, newline=None), format=kind).captions
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError, ValueError):
         raise InputError("these are not SRT or WebVTT subtitles, or they are damaged") from None
+    if (timed := len(_CUE.findall(text))) > len(cues):  # The library skips them without a word.
+        raise InputError(f"{timed - len(cues):,} cue(s) lack their number or have a damaged time")
     # Automatic captions roll up: each cue starts with the last line of the one before.
     extract = join_pieces("time", _speech(cues, rolling=bool(_WORD_TIMING.search(text))))
     if not extract.text:

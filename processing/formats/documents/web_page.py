@@ -1,5 +1,6 @@
 """The article in a web page."""
 
+import re
 import warnings
 from typing import Any
 
@@ -14,6 +15,8 @@ _REPORT_SIGNS = (
     b'href="data:,">\n<title>Propaganda report</title>',  # Reports that name no generator.
 )
 _FURNITURE = "ancestor::nav or ancestor::footer or ancestor::aside or ancestor::noscript"
+_REPEAT_NUMBER = re.compile(r"⸨\d+⸩ ?")
+_SHELL_WORDS = 30
 _HOME_LINK = "(.//a | ancestor::a)[@href='/' or @rel='home']"
 
 
@@ -39,12 +42,29 @@ def read_web_page(data: bytes) -> Extract:
         refuse_database_export("\n".join(page.itertext()), factiva_articles)
         title = _words(page.findtext(".//title", ""))
         headline = _headline(page, title)
+        has_prose = page.xpath(f"(//p | //article)[normalize-space() and not({_FURNITURE})]")
+        _number_repeats(page)
         # With little else on the page, trafilatura would take these for the article.
         body = trafilatura.extract(page, include_comments=False, prune_xpath="//nav | //noscript")
-        if body and _words(body) != title:
+        body = _REPEAT_NUMBER.sub("", body or "")
+        # A page that scripts fill in says only "Loading", or asks for JavaScript.
+        is_shell = len(body.split()) < _SHELL_WORDS and (not has_prose or "JavaScript" in body)
+        if body and not is_shell:
             text = body if headline in _words(body) else f"{headline}\n{body}"
             return Extract(text, headline or title or None)
     raise InputError("no article found in the web page; copy its text into a .txt file")
+
+
+def _number_repeats(page: Any) -> None:
+    """trafilatura drops a paragraph that repeats another, but repetition is a technique."""
+    seen = set()
+    for number, block in enumerate(page.xpath("(//p | //li | //blockquote | //div)[not(*//*)]")):
+        words = _words(block.text_content())
+        if words and (key := (block.getparent(), block.tag, block.get("class"), words)) in seen:
+            first = block if (block.text or "").strip() or not len(block) else block[0]
+            first.text = f"⸨{number}⸩{first.text or ''}"
+        elif words:
+            seen.add(key)
 
 
 def _headline(page: Any, title: str) -> str:

@@ -2,14 +2,16 @@
 
 import io
 import zipfile
-import zlib
 from collections.abc import Iterator
 from typing import Any
 
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.formats.documents.extract import Extract, import_extra
+from propaganda_detection.processing.formats.documents.extract import (
+    Extract,
+    check_unpacked_size,
+    import_extra,
+)
 
-MAX_UNPACKED_BYTES = 50_000_000
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # Word's container for an encrypted file, and for a .doc.
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 # Deleted and moved text, and the second copy that Word keeps of a text box.
@@ -17,11 +19,6 @@ _UNSEEN = (
     f"{_WORD}del",
     f"{_WORD}moveFrom",
     "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",
-)
-# What a zip file, an XML parser and python-docx raise for a damaged document.
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError),
-    *(AttributeError, LookupError, TypeError, ValueError),
 )
 
 
@@ -35,11 +32,7 @@ def read_word(data: bytes) -> Extract:
         )
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise InputError(
-                    f"the document unpacks to over the limit of {MAX_UNPACKED_BYTES:,} bytes; "
-                    "save it as plain text"
-                )
+            check_unpacked_size(sum(member.file_size for member in archive.infolist()))
         document = docx.Document(io.BytesIO(data))
         parts = [document.element.body] + [
             docx.oxml.parse_xml(link.target_part.blob)
@@ -50,7 +43,7 @@ def read_word(data: bytes) -> Extract:
         text = "\n\n".join(paragraph for part in parts for paragraph in _paragraphs(part))
     except InputError:
         raise
-    except _DAMAGE:
+    except Exception:  # A damaged file can fail in the zip, XML or Word layer, in any way.
         raise InputError("this is not a Word document, or it is damaged") from None
     if not text:
         raise InputError("the document has no text; if it holds scans, run OCR on them first")

@@ -4,11 +4,16 @@ from importlib.resources import files
 import pytest
 
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.formats.web_page import MAX_PAGE_BYTES, extract_article
+from propaganda_detection.processing.formats.documents.web_page import MAX_PAGE_BYTES
+from propaganda_detection.processing.formats.tables.uploads import read_upload
 
 SAMPLE = files("propaganda_detection").joinpath("sample.txt").read_text(encoding="utf-8")
 HEADLINE, *PARAGRAPHS = SAMPLE.strip().split("\n\n")
 HEADING, BODY = f"<h1>{HEADLINE}</h1>", "".join(f"<p>{words}</p>" for words in PARAGRAPHS)
+
+
+def extract_article(data, name="a.html"):
+    return read_upload(data, name).text
 
 
 def saved_page(content, *, title=f"{HEADLINE} | Gazette", encoding="utf-8"):
@@ -30,11 +35,38 @@ def saved_page(content, *, title=f"{HEADLINE} | Gazette", encoding="utf-8"):
             f'<article><header>{HEADING}</header><div class="entry-content">{BODY}</div></article>',
             title="A title for search engines",
         ),
+        saved_page(
+            f'<h1><a href="/">Gazette</a></h1><div>{HEADING}</div><div class="post">{BODY}</div>',
+            title="A title for search engines",
+        ),
     ],
-    ids=["heading in the body", "heading beside the site's name", "heading unlike the title"],
+    ids=["in the body", "beside the site's name", "unlike the title", "apart and unlike"],
 )
 def test_the_headline_and_the_body_are_all_that_is_read(page):
     assert extract_article(page).splitlines() == [HEADLINE, *PARAGRAPHS]
+    assert read_upload(page, "a.html").title == HEADLINE
+
+
+@pytest.mark.parametrize("name", ["a.xhtml", "a.HTM", "index.php", "a.txt"])
+def test_markup_is_never_the_article(name):
+    page = b'<?xml version="1.0" encoding="utf-8"?>\n' + saved_page(f"<article>{BODY}</article>")
+    assert extract_article(page, name).splitlines() == PARAGRAPHS
+
+
+@pytest.mark.parametrize("markup", ["<p>{}</p>", "<p><b>{}</b></p>", "<blockquote>{}</blockquote>"])
+@pytest.mark.parametrize("before", [[], PARAGRAPHS], ids=["alone", "in an article"])
+def test_a_repeated_paragraph_is_kept(markup, before):
+    slogan = "We shall hold this town, whatever they may say and whatever it may cost."
+    body = "".join(f"<p>{words}</p>" for words in before) + markup.format(slogan) * 3
+    text = extract_article(saved_page(f"<article>{body}</article>"))
+    assert text.splitlines() == [*before, slogan, slogan, slogan]
+
+
+def test_a_page_of_several_articles_from_a_database_is_refused():
+    article = f'<div class="article"><p class="articleParagraph">{PARAGRAPHS[0]}</p></div>'
+    assert extract_article(saved_page(article)) == PARAGRAPHS[0]
+    with pytest.raises(InputError, match=r"database export of several articles \(3\)"):
+        extract_article(saved_page(article * 3))
 
 
 def test_a_sites_name_is_no_headline():
@@ -62,8 +94,15 @@ def test_the_pages_encoding_is_found(encoding):
 
 @pytest.mark.parametrize(
     "data",
-    [b"", bytes(range(256)) * 20, saved_page('<div id="root"></div>')],
-    ids=["empty", "binary", "filled in by scripts"],
+    [
+        b"",
+        bytes(range(256)) * 20,
+        saved_page('<div id="root"></div>'),
+        saved_page('<noscript><p>Please turn scripts on.</p></noscript><div id="root"></div>'),
+        saved_page('<p>This site needs JavaScript.</p><div id="root"></div>'),
+        b"<html><head><title>News</title></head><body><div>Loading...</div></body></html>",
+    ],
+    ids=["empty", "binary", "filled in by scripts", "noscript", "asks for scripts", "loading"],
 )
 def test_a_page_without_an_article_is_refused(data):
     with pytest.raises(InputError, match="no article found"):
