@@ -12,6 +12,7 @@ from propaganda_detection.pipelines.corpus.results import Filters, Provenance, R
 from propaganda_detection.pipelines.corpus.stored import StoredRow, read_run
 from propaganda_detection.pipelines.corpus.workspace import run_record_path
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.documents.extract import PLACE_KEYS
 from propaganda_detection.processing.formats.tables.articles import Article
 
 
@@ -22,12 +23,15 @@ class EarlierRun:
         run = read_run(path)
         self.path, self._articles, self._index = path, articles, _Index()
         self.has_rates = self.has_sentences = True
+        self.place_keys: set[str] = set()
         seen: set[str] = set()
         for row in run:
             self._index.add(row)
             seen.update(span["entity_group"] for span in row.spans)
             seen.update(row.rates["techniques"] if row.rates and not run.provenance else ())
         for result in self._unfiltered():  # Finds a mismatch before anything is written.
+            for passage in (*result.spans, *(result.sentences or ())):
+                self.place_keys.update(key for key in PLACE_KEYS if passage.get(key))
             if not result.error:
                 self.has_rates &= result.rates is not None
                 self.has_sentences &= result.sentences is not None

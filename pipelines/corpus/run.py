@@ -104,6 +104,8 @@ def convert_run(
     with Workspace(output.path) as workspace:
         _run_to_resume(workspace, output, resume=False)
         survey, earlier = survey_articles(articles), load_run()
+        # A run that kept its texts is read without the documents that had the pages and times.
+        survey = replace(survey, place_keys=sorted({*survey.place_keys, *earlier.place_keys}))
         record = RunRecord(survey.digest, earlier.provenance)
         return _finish(workspace, output, earlier, record, survey, observer)
 

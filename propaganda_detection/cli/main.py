@@ -5,23 +5,14 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any, NoReturn
 
 from propaganda_detection import __version__
-from propaganda_detection.cli import compare, detect, evaluate, push, review, score, serve, train
 from propaganda_detection.cli.terminal import printable
 from propaganda_detection.processing.errors import InputError
 
-_COMMANDS = {
-    "detect": detect,
-    "compare": compare,
-    "review": review,
-    "train": train,
-    "evaluate": evaluate,
-    "score": score,
-    "push": push,
-    "serve": serve,
-}
+_COMMANDS = ("detect", "compare", "review", "train", "evaluate", "score", "push", "serve")
 
 
 class _StoreOnce(argparse.Action):
@@ -64,12 +55,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, module in _COMMANDS.items():
+    argv = sys.argv[1:] if argv is None else argv
+    # Importing every subcommand would add to the wait for one article.
+    names = [name for name in argv[:1] if name in _COMMANDS] or _COMMANDS
+    modules = {name: import_module(f"{__package__}.{name}") for name in names}
+    for name, module in modules.items():
         summary = (module.__doc__ or "").partition("\n")[0]
         module.add_arguments(commands.add_parser(name, help=summary, description=summary))
     arguments = parser.parse_args(argv)
     try:
-        status: int = _COMMANDS[arguments.command].run(arguments)
+        status: int = modules[arguments.command].run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader, such as `head`, has enough. Python would complain again when it exits.

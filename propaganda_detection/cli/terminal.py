@@ -7,6 +7,9 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from propaganda_detection.processing.formats.documents.extract import PLACE_KEYS
+from propaganda_detection.processing.rates.weak import WEAK_MARK, WEAK_NOTE
+
 # Control characters would let an article move the cursor, retitle the window or reorder a line.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _HIGHLIGHT, _NAME, _RESET = "\x1b[30;43m", "\x1b[1;36m", "\x1b[0m"
@@ -70,8 +73,6 @@ def list_sentences(sentences: Sequence[Mapping[str, Any]], *, colour: bool) -> s
 
 def tabulate_rates(rates: Mapping[str, Any], weak: Collection[str]) -> str:
     """An article's rates by voice, with the most frequent technique first."""
-    from propaganda_detection.processing.rates.weak import WEAK_MARK, WEAK_NOTE
-
     rows = {"All techniques": (rates["own_rate"], rates["rate"])}
     for name, rate in sorted(rates["techniques"].items(), key=lambda item: -item[1]):
         label = one_line(name) + (f" {WEAK_MARK}" if name in weak else "")
@@ -87,7 +88,7 @@ def tabulate_rates(rates: Mapping[str, Any], weak: Collection[str]) -> str:
 
 def _remarks(passage: Mapping[str, Any]) -> list[str]:
     remarks = ["quoted"] if passage.get("quoted") else []
-    return remarks + [f"{key} {passage[key]}" for key in ("page", "time") if passage.get(key)]
+    return remarks + [f"{key} {passage[key]}" for key in PLACE_KEYS if passage.get(key)]
 
 
 def _number_crossing(edges: Sequence[tuple[int, int]]) -> dict[tuple[int, int], str]:

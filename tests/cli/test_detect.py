@@ -1,8 +1,6 @@
 """`propaganda detect` on standard output, and the options that it refuses."""
 
 import json
-import subprocess
-import sys
 import warnings
 from pathlib import Path
 
@@ -109,7 +107,7 @@ def test_a_bad_file_is_refused_before_the_model_loads(detect, content, cause):
         ("a.txt --output o.xlsx", "does not tell the format"),
         ("a.txt --output o.jsonl --format counts", "writes a .csv file"),
         ("a.txt --output o.csv --group-by outlet", "is for an .html report"),
-        ("a.txt --output o.jsonl --format doccano --keep text", "cannot --keep"),
+        ("a.txt --output o.jsonl --format doccano --level sentence", "cannot hold"),
         ("a.txt --output a.txt --format jsonl --overwrite", "is also an input"),
         ("a.txt --output nowhere/o.jsonl", "the folder nowhere does not exist"),
     ],
@@ -132,9 +130,11 @@ def test_progress_counts_only_this_attempt_in_its_rate(monkeypatch, capsys):
     assert "54 of 100 articles (54%), 400 words/s, 0:01:55 left" in capsys.readouterr().err
 
 
-def test_the_command_imports_nothing_heavy_before_it_needs_to():
-    code = "import sys; sys.argv[0] = 'propaganda'; import propaganda_detection.cli.detect; "
-    modules = subprocess.check_output(
-        [sys.executable, "-c", code + "print(*sys.modules)"], text=True
-    )
-    assert not {"numpy", "openpyxl", "pyarrow", "torch", "trafilatura"} & set(modules.split())
+def test_a_text_file_imports_no_library_that_it_does_not_need(detect):
+    process = in_process_of_its_own("a.txt", PYTHONPROFILEIMPORTTIME="1")
+    imported = {line.split("|")[-1].strip() for line in process.stderr.splitlines()}
+    assert "2 spans found" in process.stdout and "argparse" in imported
+    assert not imported & {
+        *("docx", "filelock", "lxml", "numpy", "openpyxl", "pyarrow", "pypdf", "ray"),
+        *("requests", "torch", "trafilatura", "transformers", "webvtt"),
+    }

@@ -2,23 +2,18 @@
 
 import hashlib
 import json
-import re
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
 
+from propaganda_detection import report
 from propaganda_detection.processing.formats.annotations import read_corpus
 from propaganda_detection.processing.spans import Document, Span
 from tests.corpus.command import TEXTS, files, read_csv, read_lines, write_csv, write_news
-from tests.corpus.fake_detector import FakeDetector, spans_of
+from tests.corpus.fake_detector import FakeDetector, rates_of, spans_of
 
 BAD_ROW = "id,text\n1,liar\n2,one, two\n3,evil\n"
-
-
-def page_data(path, name):
-    page = Path(path).read_text(encoding="utf-8")
-    return json.loads(re.search(f'id="data-{name}">(.*?)</script>', page, re.DOTALL)[1])
 
 
 def test_json_lines_have_every_article_in_order(detect):
@@ -27,10 +22,12 @@ def test_json_lines_have_every_article_in_order(detect):
     assert read_lines("out.jsonl") == [
         {
             "id": id,
+            "title": None,
             "outlet": outlet,
             "spans": spans_of(text),
+            "rates": rates_of(text),
             "text_sha256": hashlib.sha256(text.encode()).hexdigest(),
-            "format_version": 1,
+            "format_version": 2,
         }
         for (id, text), outlet in zip(TEXTS.items(), ["Post", "Herald", "Post"], strict=True)
     ]
@@ -43,7 +40,7 @@ def test_parquet_has_the_rows_of_json_lines(detect):
     write_news()
     for name in ("out.jsonl", "out.parquet"):
         detect(f"news.csv --output {name} --keep outlet --keep text")
-    expected = [row | {"error": None} for row in read_lines("out.jsonl")]
+    expected = [row | {"error": None, "not_english": None} for row in read_lines("out.jsonl")]
     assert pq.read_table("out.parquet").to_pylist() == expected
 
 
@@ -59,9 +56,12 @@ def test_a_csv_of_spans_keeps_an_article_that_has_none(detect):
     write_news()
     detect("news.csv --output out.csv")
     rows = read_csv("out.csv")
-    assert ",".join(rows[0]) == "id,technique,score,start,end,word,rule,error,format_version"
+    assert ",".join(rows[0]) == (
+        "id,title,technique,score,start,end,word,rule,quoted,sentence,error,format_version"
+    )
     assert list(rows[0].values()) == [
-        *("007", "Name_Calling,Labeling", "0.9", "8", "12", "liar", "", "", "1")
+        *("007", "", "Name_Calling,Labeling", "0.9", "8", "12", "liar", ""),
+        *("false", TEXTS["007"], "", "2"),
     ]
     assert [(row["id"], row["word"]) for row in rows[1:]] == [
         *(("007", "evil"), ("1e5", ""), ("c", "really"), ("c", "liar"))
@@ -98,7 +98,13 @@ def test_a_kept_column_never_hides_one_of_the_format(detect):
 
 @pytest.mark.parametrize(
     "options",
-    ["out.json --format label-studio", "out.jsonl --format doccano", "out.jsonl --keep text"],
+    [
+        "out.json --format label-studio",
+        "out.json --format label-studio --keep outlet --keep text",
+        "out.jsonl --format doccano",
+        "out.jsonl --format doccano --keep outlet --keep text",
+        "out.jsonl --keep text",
+    ],
 )
 def test_predictions_read_back_as_annotations(detect, options):
     write_news()
@@ -107,6 +113,25 @@ def test_predictions_read_back_as_annotations(detect, options):
         Document(id, t, tuple(Span(s["start"], s["end"], s["entity_group"]) for s in spans_of(t)))
         for id, t in TEXTS.items()
     ]
+
+
+def test_exports_carry_kept_columns_and_voices(detect):
+    Path("in.csv").write_text('headline,label,outlet,text\nVote,mine,Post,"liar ""evil"""\n')
+    kept = {"title": "Vote", "input_label": "mine", "outlet": "Post"}
+    detect("in.csv --keep label --keep outlet --output o.json --format label-studio")
+    (task,) = json.loads(Path("o.json").read_text())
+    assert task["data"] == {"id": "1", "text": 'liar "evil"'} | kept
+    assert [r.get("meta") for r in task["predictions"][0]["result"]] == [None, {"text": ["quoted"]}]
+    detect("in.csv --keep label --keep outlet --output o.jsonl --format doccano")
+    (row,) = read_lines("o.jsonl")
+    assert kept.items() <= row.items() and (len(row["label"]), row["quoted"]) == (2, [False, True])
+
+
+@pytest.mark.parametrize("keep", ["", "--keep title"])
+def test_a_title_is_stored_once(detect, keep):
+    Path("in.csv").write_text("Title,text\nVote,liar\n")
+    detect(f"in.csv --output o.jsonl {keep}")
+    assert {k: v for k, v in read_lines("o.jsonl")[0].items() if "title" in k} == {"title": "Vote"}
 
 
 def test_a_bad_row_is_recorded_and_the_run_goes_on(detect):
@@ -146,19 +171,24 @@ def test_blank_texts_get_a_warning(detect):
     assert [len(row["spans"]) for row in read_lines("out.jsonl")] == [0, 1]
 
 
-def test_a_report_compares_groups(detect):
-    write_news()
-    detect("news.csv --output report.html --group-by Outlet --threshold 0.5")
-    groups = page_data("report.html", "summary")["groups"]
-    assert {group["name"]: group["articles"] for group in groups} == {"Post": 2, "Herald": 1}
-    assert page_data("report.html", "threshold") == 0.5
-    assert files() == ["news.csv", "report.html"]
+def test_a_report_is_told_all_that_shaped_it(detect, monkeypatch):
+    def write_report(articles, path, **options):
+        told.update(options, articles=list(articles))
 
-
-def test_an_output_inside_the_folder_is_not_an_article(detect):
-    Path("a.txt").write_text("liar")
-    for _ in range(2):
-        assert "1 article, 1 span" in detect(". --output report.html --overwrite").err
+    told = {}
+    monkeypatch.setattr(report, "write_report", write_report)
+    Path("in.csv").write_text("title,outlet,year,text\nVote,Post,2020,Calm. A liar.\n")
+    detect("in.csv --output run.jsonl --technique Doubt --voice own")
+    filters = {"threshold": 0.5, "techniques": ["Doubt"], "quoted": False}
+    options = "--threshold 0.5 --group-by Outlet --group-by year"
+    detect(f"in.csv --spans run.jsonl --output a.html {options}")
+    assert (filters | {"group_by": ["Outlet", "year"], "model": "base"}).items() <= told.items()
+    detect(f"in.csv --output b.html {options}")
+    (article,) = told["articles"]
+    assert (article["title"], article["rates"]) == ("Vote", rates_of(article["text"]))
+    assert (len(article["sentences"]), told["techniques"]) == (2, None)
+    assert article["columns"] == {"Outlet": "Post", "year": "2020"}
+    assert files() == ["a.html", "b.html", "in.csv", "run.jsonl", "run.jsonl.run.json"]
 
 
 @pytest.mark.parametrize("stored", ["run.jsonl", "run.parquet"])
@@ -167,7 +197,7 @@ def test_an_output_inside_the_folder_is_not_an_article(detect):
 )
 def test_an_earlier_run_gives_the_same_file_without_the_model(detect, stored, options):
     write_news()
-    detect(f"news.csv --output {stored}")
+    detect(f"news.csv --output {stored} --level sentence")
     detect(f"news.csv --output {options}")
     output = Path(options.split()[0])
     direct, detect.loads = output.read_bytes(), 0
@@ -178,17 +208,28 @@ def test_an_earlier_run_gives_the_same_file_without_the_model(detect, stored, op
 def test_a_run_that_kept_its_texts_needs_no_other_input(detect):
     write_news()
     detect("news.csv --output run.jsonl --keep text --keep outlet")
-    detect("--spans run.jsonl --output report.html --group-by outlet")
-    assert [body["text"] for body in page_data("report.html", "texts")] == list(TEXTS.values())
+    detect("--spans run.jsonl --output again.jsonl --keep text --keep outlet")
+    assert read_lines("again.jsonl") == read_lines("run.jsonl")
+
+
+@pytest.mark.parametrize("stored", ["run.jsonl", "run.parquet"])
+def test_an_earlier_run_serves_any_of_its_articles_in_any_order(detect, stored):
+    write_news()
+    detect(f"news.csv --output {stored}")
+    chosen = [TEXTS["c"], TEXTS["007"], TEXTS["c"]]
+    write_csv("some.csv", [["text"], *([text] for text in chosen)])
+    detect(f"some.csv --spans {stored} --output some.jsonl")
+    assert [row["spans"] for row in read_lines("some.jsonl")] == list(map(spans_of, chosen))
 
 
 def test_an_earlier_run_must_fit(detect):
     write_news()
-    detect("news.csv --output run.jsonl --threshold 0.5")
+    detect("news.csv --output run.jsonl --threshold 0.5 --voice own")
     Path("other.csv").write_text("text\nliar\n")
     for line, cause in {
-        "other.csv --spans run.jsonl": "is not the one analysed in run.jsonl, line 1",
-        "news.csv other.csv --spans run.jsonl": "more than the 3 articles",
+        "other.csv --spans run.jsonl": "article '1' was not analysed in run.jsonl",
+        "news.csv --spans run.jsonl --voice quoted": "only the spans of --voice own",
+        "news.csv --spans run.jsonl --language de": "leave out --language",
         "news.csv --spans run.jsonl --threshold 0.1": "only the spans above --threshold 0.5",
         "news.csv --spans run.jsonl --technique Fear": "unknown technique 'Fear'",
         "news.csv --spans other.csv": "JSON Lines or Parquet",

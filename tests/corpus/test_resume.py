@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from propaganda_detection import __version__
+from propaganda_detection.pipelines.corpus import analysis
 from propaganda_detection.pipelines.corpus.workspace import Workspace
 from tests.corpus.command import files, in_process_of_its_own, read_lines, write_csv
 from tests.corpus.fake_detector import FakeDetector, spans_of
@@ -24,14 +26,15 @@ def _input(detect):
     write_csv("in.csv", [("id", "text"), *enumerate(TEXTS)])
 
 
-def interrupt(detect, line=RUN):
+def interrupt(detect, line=RUN, **traits):
     def press_control_c(text):
         if text == TEXTS[600]:
             raise KeyboardInterrupt
 
     detect.detector = FakeDetector(before=press_control_c)
+    vars(detect.detector).update(traits)
     detect(line, status=130)
-    detect.detector = FakeDetector()
+    detect.detector.before, detect.detector.texts = lambda text: None, []
 
 
 def assert_every_article_once():
@@ -60,9 +63,51 @@ def test_a_run_names_its_back_end_and_resumes_on_no_other(detect):
     assert detect.dtype == "float32"
 
 
+def test_a_resumed_run_keeps_to_its_quantization(detect):
+    interrupt(detect, backend="onnx-int8", quantization="full")
+    detect.detector.quantization = "paired"
+    assert "full int8 quantization, not paired" in detect.refusal(f"{RUN} --resume")
+    assert (detect.quantization, detect.dtype) == ("full", None)
+    detect.detector.quantization = "full"
+    detect(f"{RUN} --resume")
+    provenance = json.loads(Path("out.jsonl.run.json").read_text())["provenance"]
+    recorded = [provenance[key] for key in ("quantization", "model_name", "package_version")]
+    assert recorded == ["full", "base", __version__]
+
+
+def test_another_version_does_not_resume_a_run(detect, monkeypatch):
+    interrupt(detect)
+    monkeypatch.setattr(analysis, "__version__", "99")
+    assert f"version {__version__} of" in detect.refusal(f"{RUN} --resume")
+
+
+def test_a_corrected_kept_column_is_never_left_stale(detect):
+    def write(outlet):
+        write_csv("in.csv", [("outlet", "text"), *((outlet, text) for text in TEXTS)])
+
+    line = f"{RUN} --keep outlet --resume"
+    write("Psot")
+    interrupt(detect, line)
+    write("Post")
+    detect(line)
+    assert {row["outlet"] for row in read_lines("out.jsonl")} == {"Post"}
+    write("Herald")
+    assert "kept columns or titles have changed" in detect.refusal(line)
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.parquet", "out.csv", "out.html"])
+def test_a_private_output_stays_private(detect, name):
+    Path("a.txt").write_text("liar")
+    Path(name).touch(0o600)
+    modes = []
+    detect.detector.before = lambda _: modes.append(Path(f"{name}.partial").stat().st_mode & 0o777)
+    detect(f"a.txt --output {name} --overwrite")
+    assert (modes, Path(name).stat().st_mode & 0o777) == ([0o700], 0o600)
+
+
 def test_a_run_resumes_after_a_write_fails_in_mid_line(detect):
     def fill_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))
 
     process = in_process_of_its_own(RUN, before=fill_disk)
     assert process.returncode == 1
@@ -99,7 +144,7 @@ def test_what_a_crash_leaves_behind_is_dropped(detect, tail):
 
 
 @pytest.mark.parametrize(
-    "output", ["out.parquet", "out.csv", "out.html", "out.json --format label-studio"]
+    "output", ["out.parquet --level sentence", "out.csv", "out.html", "out.json --format doccano"]
 )
 def test_a_resumed_output_equals_an_uninterrupted_one(detect, output):
     interrupt(detect, f"in.csv --output {output}")
@@ -115,6 +160,8 @@ def test_another_run_is_refused_and_the_saved_one_stays(detect):
     assert "other articles" in detect.refusal("other.csv --output out.jsonl --resume")
     assert "--threshold 0.0" in detect.refusal(f"{RUN} --resume --threshold 0.5")
     assert "the techniques" in detect.refusal(f"{RUN} --resume --technique Doubt")
+    assert "--voice all" in detect.refusal(f"{RUN} --resume --voice own")
+    assert "no --language" in detect.refusal(f"{RUN} --resume --language de")
     assert "holds an unfinished run" in detect.refusal(RUN)
     detect.detector = FakeDetector("other")
     assert "another model" in detect.refusal(f"{RUN} --resume")

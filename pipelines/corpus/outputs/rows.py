@@ -59,10 +59,10 @@ def _schema(contents: Contents) -> Any:
         name: next((kind for held, kind in choices if types.get(source) == held), text)
         for name, source in contents.kept_names(_OWN_FIELDS).items()
     }
-    sentence = {"entity_group": text, "score": real, "word": text, "start": integer, "end": integer}
-    sentence |= {"quoted": flag}
-    sentence |= {key: {"page": integer, "time": text}[key] for key in contents.survey.place_keys}
-    span = sentence | {"rule": text, "occurrences": pa.list_(pa.list_(integer))}
+    passage = {"entity_group": text, "score": real, "word": text, "start": integer, "end": integer}
+    places = {key: {"page": integer, "time": text}[key] for key in contents.survey.place_keys}
+    evidence = {"rule": text, "occurrences": pa.list_(pa.list_(integer))}
+    span, sentence = (passage | extra | {"quoted": flag} | places for extra in (evidence, {}))
     labels = dict.fromkeys(contents.provenance.labels or (), real)
     rates = {"words": integer, "rate": real, "own_rate": real, "quoted_rate": real}
     rates |= dict.fromkeys(("techniques", "own_techniques"), pa.struct(labels))

@@ -1,7 +1,7 @@
-"""Tables and folders as people save them."""
+"""Tables as people save them."""
 
 import gzip
-import json
+import re
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -9,37 +9,21 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.formats.tables.columns import Columns
+from propaganda_detection.processing.formats.tables import files
 from propaganda_detection.processing.formats.tables.files import read_lines
-from propaganda_detection.processing.formats.tables.stream import ArticleStream
 from propaganda_detection.processing.text.limits import MAX_CHARACTERS
 from tests.corpus.command import TEXTS, write_csv
+from tests.corpus.inputs import articles, read, saved
 
 ROWS = list(TEXTS.items())
 CLEAN = 'id,text\n007,"Café, liar"\n1e5,Two\n'
 
 
-@pytest.fixture(autouse=True)
-def _in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def articles(*names, encoding="utf-8", **columns):
-    return list(ArticleStream(names, Columns(**columns), encoding=encoding))
-
-
-def read(*names, **options):
-    return [(a.id, a.error or a.text) for a in articles(*names, **options)]
-
-
-def saved(name, content):
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return name
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
 @pytest.mark.parametrize(
@@ -73,6 +57,8 @@ def test_a_csv_reads_like_the_clean_one(content):
     delimiter=st.sampled_from(",;\t"),
 )
 def test_any_text_survives_a_csv(tmp_path_factory, texts, delimiter):
+    # Such a cell can be written exactly like two rows of a TSV that has no quoting.
+    assume(delimiter != "\t" or not any("\t" in t and re.search("[\r\n]", t) for t in texts))
     path = tmp_path_factory.getbasetemp() / "any.csv"
     rows = [(str(number), text) for number, text in enumerate(texts)]
     write_csv(path, [("id", "text"), *rows], delimiter=delimiter)
@@ -95,13 +81,111 @@ def test_one_column_keeps_its_unquoted_commas():
     assert read(saved("a.csv", "text\nOne, two; three\n")) == [("1", "One, two; three")]
 
 
-def test_a_tsv_may_have_no_quoting():
-    content = 'id\ttext\n1\t"Liar," he said\n2\t"Open\n3\tPlain\n'
-    assert read(saved("a.tsv", content)) == [
-        ("1", '"Liar," he said'),
-        ("2", '"Open'),
-        ("3", "Plain"),
+@pytest.mark.parametrize("name", ["a.tsv", "a.tab", "a.csv"])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ['"Liar," he said', '"Open', "Plain"],
+        ['"Open here.', "Plain.", 'Closed here."', "Plain."],
+        ['"Open here.', 'Closed here."'],
+        ['"A whole quotation."', 'He said "no".'],
+    ],
+)
+def test_a_tsv_with_no_quoting_keeps_every_row_and_mark(name, texts):
+    rows = [(str(number), text) for number, text in enumerate(texts)]
+    content = "".join(f"{id}\t{text}\tPost\n" for id, text in [("id", "text"), *rows])
+    assert read(saved(name, content)) == rows
+
+
+def test_a_tsv_of_one_column_may_have_no_quoting():
+    texts = ['"Open here.', 'He said "no".', 'Closed here."']
+    assert [text for _, text in read(saved("a.tsv", "\n".join(["text", *texts])))] == texts
+
+
+def test_a_tsv_from_excel_has_cells_of_several_lines():
+    rows = [("1", 'One.\nHe said "no".'), ("2", "One.\n\tIndented."), ("3", "One.\nTwo.")]
+    write_csv("a.tsv", [("id", "text"), *rows], delimiter="\t")
+    assert read("a.tsv") == rows
+
+
+def test_a_tsv_that_reads_both_ways_is_refused():
+    content = 'id\ttext\n1\t"One.\nTwo."\n2\t"Open.\n3\tClosed."\n'
+    with pytest.raises(InputError, match=r"line 4 opens a quotation mark.*save the table as CSV"):
+        articles(saved("a.tsv", content))
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        '"She said "never" twice.\nThen, she left.\nThe end."',
+        '"First, this.\nShe said "never".\nThen, she left."',
+        '"A 6" nail.\nThen, nothing.\n\nThe end."',
+        '"She said "never".\n"No", he said.\nThen, the end."',
+    ],
+)
+@pytest.mark.parametrize(("column", "value"), [("", ""), (",outlet", ',"The Post"')])
+def test_the_lines_of_a_broken_cell_are_not_rows(cell, column, value):
+    rows = [f"1,{cell}", "2,Plain", f"3,{cell}", '4,"Two\nlines"']
+    found = read(saved("a.csv", f"id,text{column}\n" + "".join(f"{r}{value}\n" for r in rows)))
+    assert found[1::2] == [("2", "Plain"), ("4", "Two\nlines")]
+    assert [(id, "runs on to line" in error) for id, error in found[::2]] == [
+        *(("1", True), ("3", True))
     ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,kind,story\n1,article,One,extra\n2,video,Two\n",
+        "kind,story\ntext,One,extra\nvideo,Two\n",
+        "kind,story,note\ncontent,One,\nvideo,Two,\n",
+    ],
+)
+def test_a_row_of_data_is_never_the_header(content):
+    with pytest.raises(InputError, match=r"--text-column from .*'kind', 'story'"):
+        articles(saved("a.csv", content))
+
+
+@pytest.mark.parametrize(
+    "second",
+    ["text,id,title\nTwo,2,B", '\ufeff"ID","Body"\n2,Two', "day,title,id,text\nMay,B,2,Two"],
+)
+def test_each_joined_table_has_its_own_header(second):
+    assert read(saved("a.csv", f"id,title,text\n1,A,One\n{second}")) == [("1", "One"), ("2", "Two")]
+
+
+@pytest.mark.parametrize("second", ["id,title,story\n2,B,Two", "id;title;text\n2;B;Two, too, so"])
+def test_a_second_header_that_does_not_fit_is_named(second):
+    with pytest.raises(InputError, match="line 3 is a second header"):
+        articles(saved("a.csv", f"id,title,text\n1,A,One\n{second}"))
+
+
+def test_the_whole_text_beats_a_cut_one_unless_a_column_is_named():
+    saved("a.csv", "text,full_text\nOne…,One and all\nTwo,\n")
+    assert [text for _, text in read("a.csv")] == ["One and all", "Two"]
+    assert [text for _, text in read("a.csv", text="text")] == ["One…", "Two"]
+
+
+@pytest.mark.parametrize("column", ["title", "Headline"])
+def test_a_title_names_the_article(column):
+    one, two = articles(saved("a.csv", f'{column},text\n"A\n vote",One\n,Two\n'))
+    assert (one.title, one.text, two.title) == ("A vote", "One", None)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.csv", "id,text\na,Café"), ("a.json", '[{"id":"a","text":"Café"}]'), ("a.txt", "Café")],
+)
+def test_a_byte_order_mark_decides(name, content, encoding):
+    saved(name, f"\ufeff{content}".encode(encoding))
+    assert read(name) == read(name, encoding="cp1252") == [("a", "Café")]
+
+
+def test_a_line_end_or_a_letter_may_straddle_two_reads(monkeypatch):
+    monkeypatch.setattr(files, "_CHUNK_BYTES", 1)
+    lines = ["é\r\n", "\r", "💩\n", "end"]
+    assert list(read_lines(Path(saved("a.csv", "".join(lines))), "utf-8")) == lines
 
 
 @pytest.mark.parametrize(
@@ -114,7 +198,7 @@ def test_a_broken_csv_row_costs_only_itself(row, cause):
     assert bad.error.startswith("a.csv, line 3") and cause in bad.error
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
 @pytest.mark.parametrize(
     ("name", "content"), [("a.csv", "id,text\na,Café"), ("a.jsonl", '{"id":"a","text":"Café"}')]
 )
@@ -155,20 +239,6 @@ def test_rows_without_ids_are_numbered_within_their_file():
     saved("b.csv", "id,text\nx,Three\n,Four\n")
     assert [id for id, _ in read("a.csv")] == ["1", "2"]
     assert [id for id, _ in read("a.csv", "b.csv")] == ["a.csv:1", "a.csv:2", "x", "b.csv:2"]
-
-
-def test_json_lines_keep_ids_as_written_and_name_bad_lines():
-    lines = ['\ufeff{"id": 1e5, "text": "One"}', "", '{"id": "007", "text": "\\ud83d"}', "{oops"]
-    lines += ['{"id": 4, "text": null}', '{"id": 5, "text": 5}', "[]"]
-    one, half, *bad = read(saved("a.jsonl", "\r\n".join(lines)))
-    assert (one, half) == (("1e5", "One"), ("007", "\ufffd"))
-    causes = ["4 is not valid JSON", "5 has no text", "6 has 5 in place", "7 is not an object"]
-    assert all(f"line {cause}" in error for cause, (_, error) in zip(causes, bad, strict=True))
-
-
-def test_a_json_array_is_not_taken_for_json_lines():
-    with pytest.raises(InputError, match="one object on each line"):
-        articles(saved("a.json", json.dumps([{"text": "One"}], indent=2)))
 
 
 def test_gzip_whole_and_cut_short():
@@ -223,22 +293,10 @@ def test_a_workbook_needs_its_extra(monkeypatch):
         ("a.xlsx", CLEAN, "xlsx"),
         ("a.xls", "", "save it as .xlsx or .csv"),
         ("a.rtf", r"{\rtf1 One}", "save it as plain text"),
+        ("a.xml", "<article>One</article>", ".xml files cannot be read"),
         ("a.csv.zip", "", "unpack it"),
     ],
 )
 def test_a_file_that_is_no_table(name, content, message):
     with pytest.raises(InputError, match=message):
         articles(saved(name, content))
-
-
-def test_a_folder_gives_its_texts_in_order_of_name():
-    saved("news/post/2.txt", "\ufeffTwo\r\n")
-    saved("news/herald/007.txt.gz", gzip.compress(b"One"))
-    saved("news/post/3.txt", "Café".encode("cp1252"))
-    saved("news/post/._2.txt", b"\0")
-    saved("news/notes.pdf", b"\0")
-    with pytest.warns(UserWarning, match="not 1 more, such as notes.pdf"):
-        one, two, bad = articles("news", keep=("folder",))
-    assert (one.id, one.text, one.columns) == ("herald/007", "One", {"folder": "herald"})
-    assert (two.id, two.text) == ("post/2", "Two\r\n")
-    assert "3.txt is not utf-8 text" in bad.error
