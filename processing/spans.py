@@ -1,5 +1,6 @@
 """The two values that travel through the whole system."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -45,3 +46,9 @@ def merge_within_labels(spans: Sequence[Span]) -> list[Span]:
 def labels_of(documents: Iterable[Document]) -> list[str]:
     """The distinct techniques of a corpus, sorted."""
     return sorted({span.label for document in documents for span in document.spans if span.label})
+
+
+def plain_label(label: str) -> str:
+    """A technique's name without its case, spaces and punctuation, which tools respell."""
+    folded = unicodedata.normalize("NFKC", label).casefold()
+    return "".join(c for c in folded if unicodedata.category(c)[0] not in "PZ") or label

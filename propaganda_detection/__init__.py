@@ -29,6 +29,7 @@ __all__ = [
     "Span",
     "TextEncoder",
     "bundled",
+    "compare",
     "evaluate",
     "pair_spans",
     "pipeline",

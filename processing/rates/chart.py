@@ -49,10 +49,11 @@ class _Axes(NamedTuple):
         return round(_PANEL_HEIGHT - 34 - min(rate / self.top, 1) * (_PANEL_HEIGHT - 62), 1)
 
 
-def time_chart(comparison: Comparison, technique: str | None = None) -> str:
+def time_chart(comparison: Comparison, technique: str | None = None, *, paper: str = "none") -> str:
     """A panel for each of the largest groups: the own voice with its interval, and quoted speech.
 
     Corrected rates are drawn only if every point has one, as a line must not mix the two kinds.
+    `paper` is the colour behind it all.
     """
     if not (period := comparison.design.period):
         raise InputError("a chart over time needs --period")
@@ -69,7 +70,8 @@ def time_chart(comparison: Comparison, technique: str | None = None) -> str:
     subject = "Propaganda" if technique is None else technique.replace("_", " ")
     mark = WEAK_MARK if technique in comparison.weak else ""
     title = f"{subject}{mark}: spans per 1,000 words, by {period}"
-    parts = [_text(8, 20, title, 'font-size="15" font-weight="bold"'), *_legend()]
+    parts = [f'<rect width="100%" height="100%" fill="{paper}"/>']
+    parts += [_text(8, 20, title, 'font-size="15" font-weight="bold"'), *_legend()]
     for place, (group, (own_line, quoted_line)) in enumerate(zip(shown, lines, strict=True)):
         row, column = divmod(place, columns)
         parts += [

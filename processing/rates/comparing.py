@@ -13,6 +13,7 @@ from propaganda_detection.processing.rates.dates import DATE_ORDERS, candidate_p
 from propaganda_detection.processing.rates.estimates import Estimator
 from propaganda_detection.processing.rates.tally import NO_VALUE, Tally, numbered, value_name
 from propaganda_detection.processing.rates.weak import weak_techniques
+from propaganda_detection.processing.rates.wording import articles
 
 MAX_GROUPS, MAX_STRATA = 1_000, 500
 _VOICE_SHARES = np.array([[1.0, 0.0], [0.0, 1.0], [1.0, 1.0]])
@@ -34,11 +35,10 @@ def compare_rates(
     design = tally.design
     groups = tally.values(design.group_by)
     _check_variety(groups, design.group_by, MAX_GROUPS)
-    reviewed = {name for counts in (sample.counts.values() if sample else ()) for name in counts}
-    techniques = tally.techniques + sorted(filter(None, reviewed - {*tally.techniques}))
+    notes = [_basis_note(sample)]
+    techniques = _techniques(tally, sample, notes)
     division = _Division(tally, techniques, _find_group(reference, groups), sample)
 
-    notes = [_basis_note(sample)]
     cells = division.cells([((), "")] * len(tally), is_adjusted=False)
     if design.group_by:
         cells += division.cells([(group, "") for group in groups])
@@ -92,12 +92,12 @@ class _Division:
             best = Estimator(words, groups, partners, strata=strata, correction=correction)
         figures = self._figures(model, best, kept).transpose(3, 0, 1, 2)
 
-        articles, lengths = np.bincount(groups, minlength=size), np.bincount(groups, words, size)
+        sizes, lengths = np.bincount(groups, minlength=size), np.bincount(groups, words, size)
         return [
             Cell(
                 group,
                 period or None,
-                int(articles[place]),
+                int(sizes[place]),
                 int(lengths[place]),
                 int(correction.reviewed[place]) if correction else 0,
                 _cell_note(place, best, correction),
@@ -128,12 +128,24 @@ class _Division:
         self.unmatched.append(int((~used).sum()))
 
 
+def _techniques(tally: Tally, sample: Sample | None, notes: list[str]) -> list[str]:
+    """The model's and the reviewers'. To labels of another scheme, the model's would all be 0."""
+    labelled = [counts for counts in (sample.counts.values() if sample else ()) if counts]
+    names = {name for counts in labelled for name in counts if name is not None}
+    if labelled and names.isdisjoint(tally.techniques):
+        notes.append("No reviewed span has one of the model's techniques, so none gets a rate.")
+        return []
+    if unknown := sorted(names - set(tally.techniques)):
+        notes.append(f"Reviewed spans have techniques that the model lacks: {'; '.join(unknown)}.")
+    return tally.techniques + unknown
+
+
 def _periods(tally: Tally, notes: list[str]) -> list[str | None]:
     design = tally.design
     column, period = design.date_column, design.period or ""
     dates = [written for (written,) in tally.values([column])]
     candidates = {written: candidate_periods(written, period) for written in dict.fromkeys(dates)}
-    order = DATE_ORDERS.index(design.date_order or order_of(candidates.items(), column))
+    order = DATE_ORDERS.index(order_of(candidates.items(), column, design.date_order))
     periods = [candidates[written][order] for written in dates]
     unread = [written for written, found in zip(dates, periods, strict=True) if found is None]
     example = next((f", such as {reprlib.repr(date)}" for date in unread if date != NO_VALUE), "")
@@ -141,7 +153,7 @@ def _periods(tally: Tally, notes: list[str]) -> list[str | None]:
         raise InputError(f"no value in column {column!r} names a {period}{example}")
     if unread:
         notes.append(
-            f"The rates over time leave out {_articles(len(unread))} whose {column} is blank or "
+            f"The rates over time leave out {articles(len(unread))} whose {column} is blank or "
             f"names no {period}{example}."
         )
     return periods
@@ -190,8 +202,8 @@ def _cell_note(place: int, estimator: Estimator, correction: Correction | None) 
 def _basis_note(sample: Sample | None) -> str:
     if sample:
         return (
-            f"The rates are corrected for the model's errors with {_articles(len(sample.counts))} "
-            "reviewed at random (prediction-powered estimates)."
+            "These are prediction-powered estimates: the model's rates, corrected for its errors "
+            f"with {articles(len(sample.counts), 'reviewed')}."
         )
     return (
         "These are the model's rates, not corrected for its errors: an interval allows only for "
@@ -203,9 +215,5 @@ def _adjustment_note(columns: Sequence[str], unmatched: int) -> str:
     names = " and ".join(columns)
     note = f"The rates are adjusted to one mix of {names}; that of the whole corpus is not."
     if unmatched:
-        note += f" They leave out {_articles(unmatched)} with no like to be compared with."
+        note += f" They leave out {articles(unmatched)} with no like to be compared with."
     return note
-
-
-def _articles(count: int) -> str:
-    return f"{count:,} article{'' if count == 1 else 's'}"

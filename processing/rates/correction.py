@@ -13,7 +13,7 @@ from propaganda_detection.processing.rates.counts import Counts
 from propaganda_detection.processing.rates.tally import numbered
 
 LEAST_REVIEWED = 20
-_MOST_TRUST = 2.0
+_MOST_TRUST, _PRIOR_ARTICLES = 2.0, 10
 
 
 @dataclass(frozen=True)
@@ -57,14 +57,15 @@ class Correction:
         self._reviewed = np.array(sorted(sample.counts), int)
         weights = sample.weights[self._reviewed]
         # By chance, the reviewed articles stand for more or fewer words than their group has.
-        stretch = self._mean(np.bincount(groups, words, size), weights * words[self._reviewed])
-        self._weights = weights * stretch[groups[self._reviewed]]
+        stretch = self._mean(self._total(words), weights * words[self._reviewed])
+        self._stretch = stretch[groups[self._reviewed]]
+        self._weights = weights * self._stretch
 
         self.reviewed = np.bincount(groups[self._reviewed], minlength=size)
         self.weight = np.maximum(self._mean(self._sum(self._weights**2), self._weights), 1.0)
         effective = self._mean(self._sum(weights) ** 2, weights**2).round(6)
         is_whole = self.reviewed == np.bincount(groups, minlength=size)
-        self.is_covered = np.bincount(groups, np.isinf(sample.weights), size) == 0
+        self.is_covered = self._total(np.isinf(sample.weights)) == 0
         self.is_enough = self.is_covered & (is_whole | (effective >= LEAST_REVIEWED))
         self.freedom = np.where(is_whole, self.reviewed - 1, effective - 2)
 
@@ -82,21 +83,40 @@ class Correction:
             rates = self._mean(self._sum(weights * counts[reviewed]), sample_words)
             return np.asarray(words * rates[groups])
 
-        baseline, excess = at_sample_rate(labelled), predicted - at_sample_rate(predicted)
-        spread = weights * excess[reviewed] ** 2
-        agreement = self._sum(weights * (excess * (labelled - baseline))[reviewed])
-        trust = np.clip(self._mean(agreement, spread), 0, _MOST_TRUST)
+        baseline, scaled = at_sample_rate(labelled), at_sample_rate(predicted)
+        excess = predicted - scaled
+        trust, trust_leverage = self._trust(excess, labelled - baseline, baseline, scaled)
         expected = baseline + trust[groups] * excess
-
-        # An article's error looks smaller for its part in the fit, so the variance undoes that.
         errors = (labelled - expected)[reviewed]
-        leverage = sum(
-            part / np.maximum(self._sum(part), 1e-12)[own_groups] for part in (sample_words, spread)
-        )
+
+        # An error looks smaller for its article's part in the fit. Errors also grow with the
+        # prediction, so a sample that missed the rants would understate them.
+        leverage = trust_leverage + sample_words / self._sum(sample_words)[own_groups]
+        missed = self._mean(self._total(predicted), weights * predicted[reviewed] * self._stretch)
+        inflation = np.sqrt(np.clip(missed, 1, 4))[own_groups] / np.maximum(1 - leverage, 0.25)
         counts, scattered = expected.copy(), expected.copy()
         counts[reviewed] += weights * errors
-        scattered[reviewed] += errors + (weights - 1) * errors / np.maximum(1 - leverage, 0.25)
+        scattered[reviewed] += errors + (weights - 1) * errors * inflation
         return counts, scattered
+
+    def _trust(
+        self, excess: np.ndarray, true_excess: np.ndarray, baseline: np.ndarray, scaled: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each group's slope of true on predicted counts, and each article's leverage on it.
+
+        One rant can decide a small sample's slope, so it is shrunk towards one half, or less if
+        the model finds too much.
+        """
+        weights, reviewed = self._weights, self._reviewed
+        guess = np.minimum(self._mean(self._sum(baseline[reviewed]), scaled[reviewed]), 1) / 2
+        prior = _PRIOR_ARTICLES * self._total(excess**2) / np.maximum(self.reviewed, 1)
+        spread = weights * excess[reviewed] ** 2
+        precision = np.maximum(self._sum(spread) + prior, 1e-12)
+        slope = (self._sum(weights * (excess * true_excess)[reviewed]) + prior * guess) / precision
+        return np.clip(slope, 0, _MOST_TRUST), spread / precision[self._groups[reviewed]]
+
+    def _total(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self._groups, values, self._size)
 
     def _sum(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self._groups[self._reviewed], values, self._size)

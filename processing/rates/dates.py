@@ -13,6 +13,7 @@ DATE_ORDERS = ("day-first", "month-first")
 _LONGEST_DATE = 80
 _YEARS = range(1600, 2200)  # Outside it lie typing errors and placeholders such as 0001-01-01.
 _BYLINE = re.compile(r"^(first |last )?(published|updated|posted)( on| at)?:?", re.IGNORECASE)
+_YEAR_FIRST = re.compile(r"(\d{4}) ?[./年-] ?(\d\d?) ?[./月-] ?(\d\d?)(?!\d)")
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?) ?([./-]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:/-])")
 _NUMBER = re.compile(r"(\d+)(\.\d+)?")
 
@@ -28,7 +29,11 @@ def candidate_periods(written: str, period: str) -> Candidates:
     """The periods that a date may fall in. "March 2024" has a month, but no week."""
     if len(written) > _LONGEST_DATE:
         return Candidates(None, None)
-    if match := _YEAR_LAST.search(written):
+    if match := _YEAR_FIRST.match(written):
+        written = "{}-{:0>2}-{:0>2}".format(*match.groups())
+    elif (match := _YEAR_LAST.search(written)) and not re.search(
+        r"\d{4}", written[: match.start()]
+    ):
         first, _, second, year = match.groups()
         in_full = year if len(year) == 4 else datetime.strptime(year, "%y").year
         return Candidates(
@@ -39,7 +44,7 @@ def candidate_periods(written: str, period: str) -> Candidates:
     return Candidates(found, found)
 
 
-def order_of(dates: Iterable[tuple[str, Candidates]], column: str) -> str:
+def order_of(dates: Iterable[tuple[str, Candidates]], column: str, given: str | None) -> str:
     """The order of day and month that a column's dates show, as 25/03/2024 does."""
     examples: dict[str, str] = {}
     for written, (day_first, month_first) in dates:
@@ -52,12 +57,14 @@ def order_of(dates: Iterable[tuple[str, Candidates]], column: str) -> str:
             f"column {column!r} has the day first in {examples['day-first']!r} and the month first "
             f"in {examples['month-first']!r}; write its dates in one way, such as 2024-03-25"
         )
-    if not shown and examples:
+    if given and shown not in ([], [given]):
+        raise InputError(f"{examples[shown[0]]!r} in column {column!r} cannot be {given}")
+    if not shown and not given and examples:
         raise InputError(
             f"the dates in column {column!r}, such as {examples['either']!r}, are ambiguous: the "
             "day or the month may be first; give --date-order day-first or month-first"
         )
-    return shown[0] if shown else DATE_ORDERS[0]
+    return shown[0] if shown else given or DATE_ORDERS[0]
 
 
 def first_day(period_name: str) -> date:

@@ -3,7 +3,6 @@
 import argparse
 import json
 import sys
-import unicodedata
 from collections import Counter
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from propaganda_detection.cli.terminal import one_line
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.ptc import read_labels
 from propaganda_detection.processing.scoring.measures import COUNTERS, score, score_by_technique
-from propaganda_detection.processing.spans import Span
+from propaganda_detection.processing.spans import Span, plain_label
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,21 +59,16 @@ def _check_techniques(gold: dict[str, list[Span]], predicted: dict[str, list[Spa
         {span.label for spans in side.values() for span in spans if span.label}
         for side in (gold, predicted)
     )
-    spellings = {_letters(label): label for label in sorted(known)}
+    spellings = {plain_label(label): label for label in sorted(known)}
     unknown = sorted(given - known)
     for label in unknown:
-        if respelt := spellings.get(_letters(label)):
+        if respelt := spellings.get(plain_label(label)):
             raise InputError(
                 f"the gold file lacks the technique {label!r}, but has {respelt!r}; "
                 "spell it alike in both files"
             )
     if unknown:
         _warn(f"the gold file lacks {', '.join(map(repr, unknown))}; those spans count as wrong")
-
-
-def _letters(label: str) -> str:
-    folded = unicodedata.normalize("NFKC", label).casefold()
-    return "".join(c for c in folded if unicodedata.category(c)[0] not in "PZ") or label
 
 
 def _check_same_spans(gold: dict[str, list[Span]], predicted: dict[str, list[Span]]) -> None:

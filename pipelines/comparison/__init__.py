@@ -1,0 +1,1 @@
+"""Comparing the rates of a finished run. No model is loaded."""

@@ -1,0 +1,270 @@
+import json
+import random
+import re
+import shlex
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+from propaganda_detection.cli.main import main
+from propaganda_detection.pipelines.comparison.run import compare
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.annotations import review_file
+from propaganda_detection.processing.formats.annotations.review_sample import Drawn, Sample, Stratum
+from tests.corpus.command import Command, read_csv, read_lines, write_csv
+
+SCORES = {"Doubt": {"f1": 0.01, "support": 9}, "Loaded_Language": {"f1": 0.4, "support": 9}}
+
+
+def make_news():
+    """100 words each. The model gives "evil" 0.6 and a reader 1, so it finds 60% of the truth."""
+    draw, rows = random.Random(0), []
+    for number in range(180):
+        outlet = "Herald" if number % 3 else "Post"
+        evils = draw.randint(0, 4 if outlet == "Herald" else 8)
+        words = [f"Item{number}", *["evil"] * evils, "“really”", "said", "so.\r\n"]
+        text = " ".join(words + ["plain"] * (100 - len(words)))
+        date = f"{draw.randint(1, 28)}/{draw.randint(1, 3)}/2024"
+        topic = draw.choice(["war", "sport"])
+        rows.append(
+            {"id": f"n{number}", "outlet": outlet, "topic": topic, "date": date, "text": text}
+        )
+    return rows
+
+
+NEWS = make_news()
+POST = [row for row in NEWS if row["outlet"] == "Post"]
+
+
+def true_rate(rows):
+    return 10 * sum(row["text"].count("evil") for row in rows) / len(rows)
+
+
+def save_news(rows=NEWS, name="news.csv"):
+    write_csv(name, [list(rows[0]), *(row.values() for row in rows)])
+
+
+def save_lines(name, records):
+    Path(name).write_text("".join(f"{json.dumps(record)}\n" for record in records))
+
+
+def evils(text):
+    return [match.span() for match in re.finditer("evil", text)]
+
+
+def save_labels(rows, label="Loaded_Language", edit=str):
+    texts = {row["id"]: edit(row["text"]) for row in rows}
+    spans = {
+        i: [{"start": s, "end": e, "label": label} for s, e in evils(t)] for i, t in texts.items()
+    }
+    save_lines("labels.jsonl", [{"id": i, "text": t, "spans": spans[i]} for i, t in texts.items()])
+
+
+def save_review(rows=NEWS, size=30, group_by=("outlet",), *, skipped=(), is_drawn=True):
+    groups, lines, strata = defaultdict(list), [], []
+    for row in rows:
+        groups[tuple(row[name] for name in group_by)].append(row)
+    for values, members in groups.items():
+        drawn = [review_file.ReviewedArticle(row["id"], row["text"]) for row in members[:size]]
+        strata.append(Stratum(values, len(members), tuple(Drawn(a.id, a.digest) for a in drawn)))
+        for article in drawn:
+            spans = {
+                f"added-{start}": review_file.ReviewedSpan(start, end, "Loaded_Language", "kept")
+                for start, end in evils(article.text)
+            }
+            done = article.id not in skipped
+            lines += [article.record(), review_file.change_record(article.key, spans, done)]
+    sample = [Sample(0, size, group_by, tuple(strata)).record()] * is_drawn
+    save_lines("review.jsonl", [review_file.header(), *sample, *lines])
+
+
+@pytest.fixture
+def detect(tmp_path, monkeypatch, capsys):
+    command = Command(tmp_path, monkeypatch, capsys)
+    command.detector.evaluation = {"techniques": {"flc": SCORES}}
+    save_news()
+    return command
+
+
+@pytest.fixture
+def run(detect, capsys):
+    """`propaganda compare` on a finished run. Gives what it printed, in single spaces."""
+    detect("news.csv --output run.jsonl --keep outlet --keep topic --keep date")
+
+    def run(line="", status=0, results="run.jsonl"):
+        actual = main(["compare", results, *shlex.split(line)])
+        out, err = capsys.readouterr()
+        assert (actual, out if status else err) == (status, ""), err
+        return " ".join((out + err).split())
+
+    return run
+
+
+def find(rows, **wanted):
+    wanted = {"period": "(all)", "voice": "own", "technique": "(all)"} | wanted
+    (row,) = (row for row in rows if wanted.items() <= row.items())
+    return row
+
+
+def test_the_table_and_the_csv_hold_the_models_rates_by_voice(run):
+    printed = run("--group-by Outlet --reference Herald --period month --output rates.csv")
+    rows = read_csv("rates.csv")
+    assert len(rows) == (3 + 2 * 3) * 3 * 4  # Groups and months, voices, techniques.
+    post, herald = find(rows, Outlet="Post"), find(rows, Outlet="Herald")
+    assert float(post["rate"]) == pytest.approx(0.6 * true_rate(POST), abs=1e-4)
+    assert float(post["ratio"]) == pytest.approx(float(post["rate"]) / float(herald["rate"]), 1e-4)
+    assert (post["estimate"], post["reference"], post["model"]) == ("model", "Herald", "base")
+    assert find(rows, Outlet="Post", voice="quoted")["rate"] == "3.0000"
+    assert sum(int(find(rows, Outlet="Post", period=f"2024-0{m}")["articles"]) for m in "123") == 60
+    assert {row["technique"] for row in rows if row["hard_to_find"] == "True"} == {"Doubt"}
+    figures = (float(post[name]) for name in ("rate", "low", "high"))
+    assert "Post 60 {:.2f} ({:.2f}-{:.2f})".format(*figures) in printed
+    assert "These are the model's rates, not corrected" in printed
+
+
+def test_a_weak_technique_is_marked_in_the_terminal(run):
+    assert re.search("Doubt† .* Loaded_Language 180 .* can hardly find", run())
+    assert re.search("^Doubt†: .* can hardly find", run("--group-by outlet --technique Doubt"))
+    assert "†" not in run("--group-by outlet")
+    Path("run.jsonl.run.json").unlink()
+    assert ".run.json is missing, so techniques that the model can hardly find are not" in run()
+
+
+def test_filters_parquet_and_joined_columns_change_no_rate(run, detect):
+    detect("news.csv --output bare.parquet --threshold 0.8 --technique Doubt")
+    line = "--group-by outlet --group-by topic --reference 'Post / war' --period month"
+    assert "give that as --input" in run(line, 1, "bare.parquet")
+    assert run(f"{line} --input news.csv", 0, "bare.parquet") == run(line)
+    assert "Herald / sport / 2024-03" in run(line)
+
+
+def test_what_is_left_out_or_doubtful_is_counted(run, detect):
+    texts = ["evil here", "evil here", " ", None, "это не английский"]
+    save_lines("odd.jsonl", [{"text": text} for text in texts])
+    detect("odd.jsonl --output odd-run.jsonl", 3)
+    printed = run(results="odd-run.jsonl")
+    for part in ("All techniques 3 ", "1 article with no words", "1 article that could not be"):
+        assert part in printed
+    assert "recurs in 1 article" in printed and "1 article not in English" in printed
+
+
+def test_names_stay_text_in_the_csv_and_the_terminal(run, detect):
+    save_lines("odd.jsonl", [{"text": "evil", "rate": name} for name in ("=1+1", "a\x1b[2J\nb")])
+    detect("odd.jsonl --output odd-run.jsonl --keep rate")
+    assert "a\ufffd[2J b 1 " in run(
+        "--group-by rate --reference =1+1 --output r.csv", 0, "odd-run.jsonl"
+    )
+    row = find(read_csv("r.csv"), input_rate="'=1+1")
+    assert (row["rate"], row["reference"], row["low"]) == ("600.0000", "'=1+1", "")
+
+
+def test_a_run_of_the_last_release_says_what_to_run_again(run):
+    fields = ("id", "outlet", "spans", "text_sha256")
+    old = [{k: row[k] for k in fields} | {"format_version": 1} for row in read_lines("run.jsonl")]
+    save_lines("old.jsonl", old)
+    assert "stored no rates; run `propaganda detect` on its input again" in run("", 1, "old.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("--output rates.csv --output rates.xlsx", "--output takes .csv, .svg, .html"),
+        ("--output rates.svg", "needs --period"),
+        ("--output no/rates.csv", "there is no folder no"),
+        ("--output news.csv", "give --overwrite"),
+        ("--output news.csv --input news.csv --overwrite", "news.csv is an input"),
+        ("--output rates.csv --technique Lies", "unknown technique 'Lies'"),
+        ("--group-by paper", "no column 'paper'; it has 'title', 'outlet', 'topic', 'date'"),
+        ("--sampled-by outlet", "needs --reviewed"),
+        ("--reviewed gone.jsonl", "gone.jsonl"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_writes_nothing(run, line, message):
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert message in run(line, 1)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_reviewed_sample_corrects_the_rates_whatever_it_was_drawn_by(run):
+    save_review()
+    post = compare("run.jsonl", group_by="outlet", reviewed="review.jsonl").select()[1]
+    assert (post.reviewed, post.rate) == (30, pytest.approx(true_rate(POST), rel=0.02))
+    assert post.model_high < post.low
+    for line in ("", "--group-by topic"):
+        assert "prediction-powered" in run(
+            f"{line} --reviewed review.jsonl --output r.csv --overwrite"
+        )
+        total = next(iter(read_csv("r.csv")))
+        assert (total["estimate"], total["reviewed"]) == ("prediction-powered", "60")
+        assert float(total["rate"]) == pytest.approx(true_rate(NEWS), rel=0.02)
+
+
+def test_articles_finished_after_a_skipped_one_are_not_random(run):
+    save_review(skipped=[POST[12]["id"]])
+    printed = run("--group-by outlet --reviewed review.jsonl")
+    assert re.search(r"Post 60 12 - - [\d.]+ sample too small: 12 reviewed, 20 needed", printed)
+    assert "Left out as not random: 17 finished articles" in printed
+
+
+def test_a_review_that_drew_no_sample_serves_only_if_it_is_whole(run):
+    save_review(is_drawn=False)
+    assert "were not drawn at random" in run("--reviewed review.jsonl", 1)
+    save_review(size=180, is_drawn=False)
+    assert compare("run.jsonl", reviewed="review.jsonl").total().rate == pytest.approx(
+        true_rate(NEWS)
+    )
+
+
+def test_a_sample_of_the_flagged_articles_is_refused(run):
+    save_review([row for row in NEWS if "evil" in row["text"]])
+    assert re.search(
+        r"drawn from \d+ articles of .*, but the run has", run("--reviewed review.jsonl", 1)
+    )
+    save_labels([row for row in NEWS if row["text"].count("evil") > 3][:30])
+    assert "not a random sample: the model flags more" in run("--reviewed labels.jsonl", 1)
+
+
+def test_a_sample_serves_a_part_of_its_run(run):
+    save_review()
+    save_news(POST, "post.csv")
+    findings = compare("run.jsonl", input="post.csv", reviewed="review.jsonl")
+    assert findings.total().rate == pytest.approx(true_rate(POST), rel=0.02)
+    assert "Left out as not in the run: 30 reviewed articles, such as 'n1'." in findings.notes
+
+
+def test_another_tools_sample_may_be_stratified_respelt_and_resaved(run):
+    herald = [row for row in NEWS if row not in POST]
+    save_labels(POST[:55] + herald[:25], "loaded language", lambda t: t.replace("\r\n", "\n"))
+    findings = compare("run.jsonl", reviewed="labels.jsonl", sampled_by="outlet")
+    assert findings.total("own", "Loaded_Language").rate == pytest.approx(true_rate(NEWS), rel=0.03)
+    assert "labels.jsonl is taken to be drawn at random within each outlet." in findings.notes
+
+
+def test_labels_of_another_scheme_correct_only_the_total(run):
+    save_labels(NEWS[:40], "propaganda")
+    findings = compare("run.jsonl", reviewed="labels.jsonl")
+    assert {row.technique for row in findings} == {None}
+    assert findings.total().rate == pytest.approx(true_rate(NEWS), rel=0.04)
+
+
+def test_what_nobody_reviewed_corrects_nothing(run, detect):
+    detect("news.csv --spans run.jsonl --output tasks.json --format label-studio")
+    assert "180 articles that nobody has fully reviewed" in run("--reviewed tasks.json", 1)
+    rows = [{"text": r["text"], "label": [[*e, "Doubt"] for e in evils(r["text"])]} for r in NEWS]
+    save_lines("doccano.jsonl", rows[:40])
+    assert "may be clean or unread" in run("--reviewed doccano.jsonl", 1)
+    save_labels(NEWS[:40], edit=lambda text: f"Another {text}")
+    with pytest.raises(InputError, match="has the text of one in the run"):
+        compare("run.jsonl", reviewed="labels.jsonl")
+
+
+def test_the_command_loads_no_model_library(run):
+    script = (
+        "import sys; sys.argv[0] = 'propaganda'; from propaganda_detection.cli.main import main;"
+        "status = main(['compare', 'run.jsonl', '--output', 'rates.html']);"
+        "sys.exit(status or bool({'torch', 'transformers', 'sklearn'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
