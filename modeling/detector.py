@@ -1,32 +1,36 @@
 """The composite model: everything that the pipeline needs, as one folder or Hub repository."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from torch import nn
-from transformers import PreTrainedConfig, PreTrainedModel
+from transformers import PreTrainedModel
 
 from propaganda_detection.modeling.adapters import ADAPTER_FILE
 from propaganda_detection.modeling.detector_config import PropagandaDetectorConfig
-from propaganda_detection.modeling.loading import (
-    access_options,
-    encoder_state,
-    load_tokenizer,
-    model_folder,
-    quietly,
+from propaganda_detection.modeling.folder import (
+    CONFIG_FILE,
+    MEMBERS_FOLDER,
+    STACKER_FILE,
+    TABLES_FILE,
+    TOKENIZER_FILES,
+    ModelFolder,
+    write_json,
 )
+from propaganda_detection.modeling.loading import encoder_state, load_tokenizer, quietly
 from propaganda_detection.modeling.member import Member
+from propaganda_detection.modeling.sources import access_options, model_folder
 from propaganda_detection.modeling.storage import load_member, member_config
+from propaganda_detection.processing.decoding.decoder import Decoder
+from propaganda_detection.processing.decoding.settings import DecodingSettings
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.files import replacing
+from propaganda_detection.processing.rules.stacker import Weights
 from propaganda_detection.processing.rules.tables import RuleTables
 
-MEMBERS_FOLDER = "members"
-_TABLES_FILE, _STACKER_FILE = "tables.json", "stacker.json"
-_TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
-_SAVED_FILES = ("config.json", "README.md", _TABLES_FILE, _STACKER_FILE, *_TOKENIZER_FILES)
+_SAVED_FILES = (CONFIG_FILE, "README.md", TABLES_FILE, STACKER_FILE, *TOKENIZER_FILES)
 
 
 class PropagandaDetector(PreTrainedModel):
@@ -44,7 +48,7 @@ class PropagandaDetector(PreTrainedModel):
         members: Mapping[str, Member],
         tokenizer: Any,
         tables: RuleTables,
-        stacker: dict[str, dict[str, float]],
+        stacker: Mapping[str, Weights],
     ) -> None:
         super().__init__(config)
         self.members = nn.ModuleDict(members)
@@ -60,23 +64,32 @@ class PropagandaDetector(PreTrainedModel):
     def classifiers(self) -> dict[str, Any]:
         return {name: self.members[name] for name in self.config.classifiers or ()}
 
+    @property
+    def decoder(self) -> Decoder:
+        settings = DecodingSettings.from_config(vars(self.config))
+        return Decoder(
+            labels=self.config.labels, settings=settings, tables=self.tables, stackers=self.stacker
+        )
+
+    def adopt(self, decoder: Decoder) -> None:
+        """Take over what fitting found."""
+        self.config.update(asdict(decoder.settings))
+        self.tables, self.stacker = decoder.tables, decoder.stackers
+
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
         """Load from a folder or the Hub. Any missing or damaged part is an error."""
         folder = model_folder(pretrained_model_name_or_path, **kwargs)
         folder /= kwargs.get("subfolder") or ""
-        config = read_detector_config(folder, str(pretrained_model_name_or_path))
+        stored = ModelFolder.read(folder, str(pretrained_model_name_or_path))
         device_map = kwargs.get("device_map")
         if isinstance(device_map, dict) or device_map in ("auto", "balanced", "sequential"):
             raise InputError("a detector runs on one device: pass `device`, not `device_map`")
-        recurrence = ["recurrence"] if config.format_version >= 3 else []
         detector = cls.from_members(
-            config,
+            PropagandaDetectorConfig.from_dict(stored.config),
             folder,
-            tables=RuleTables(
-                **_read_json(folder / _TABLES_FILE, "seen_spans", "nesting", *recurrence)
-            ),
-            stacker=_read_json(folder / _STACKER_FILE, "given", "found"),
+            tables=stored.decoder.tables,
+            stacker=stored.decoder.stackers,
             dtype=kwargs.get("dtype"),
             **access_options(kwargs),
         )
@@ -90,7 +103,7 @@ class PropagandaDetector(PreTrainedModel):
         folder: Path,
         *,
         tables: RuleTables,
-        stacker: dict[str, dict[str, float]],
+        stacker: Mapping[str, Weights],
         dtype: Any = None,
         **access: Any,
     ) -> "PropagandaDetector":
@@ -119,7 +132,7 @@ class PropagandaDetector(PreTrainedModel):
         folder = Path(save_directory)
         _check_replaceable(folder)
         # A save that is cut short must not load as a mix of two models.
-        (folder / "config.json").unlink(missing_ok=True)
+        (folder / CONFIG_FILE).unlink(missing_ok=True)
         for name, member in (self.taggers | self.classifiers).items():
             with quietly():
                 member.save_pretrained(folder / MEMBERS_FOLDER / name)
@@ -128,49 +141,24 @@ class PropagandaDetector(PreTrainedModel):
 
     def save_fitted_parts(self, folder: Path) -> None:
         """Write the tables, the stacker and last the config, which marks a folder as whole."""
-        for name, value in ((_TABLES_FILE, asdict(self.tables)), (_STACKER_FILE, self.stacker)):
-            (folder / name).write_text(json.dumps(value) + "\n", encoding="utf-8")
+        write_json(folder / TABLES_FILE, asdict(self.tables))
+        write_json(folder / STACKER_FILE, self.stacker)
         self.config.architectures = [type(self).__name__]
-        write_detector_config(self.config, folder)
+        with replacing(folder / CONFIG_FILE) as scratch:
+            self.config.to_json_file(scratch)
 
 
 def read_detector_config(folder: Path, name: str) -> PropagandaDetectorConfig:
     """The config in a detector's folder. `name` is what the user called the model."""
-    if not (folder / "config.json").is_file():
-        advice = (
-            "; run the same `train` command to finish" if (folder / "run.json").exists() else ""
-        )
-        raise InputError(f"{name} holds no finished model: config.json is missing{advice}")
-    values, _ = PreTrainedConfig.get_config_dict(folder)
-    if values.get("model_type") != PropagandaDetectorConfig.model_type:
-        raise not_a_detector(name, values.get("model_type"))
-    config: PropagandaDetectorConfig = PropagandaDetectorConfig.from_dict(values)
+    config: PropagandaDetectorConfig
+    config = PropagandaDetectorConfig.from_dict(ModelFolder.read(folder, name).config)
     return config
-
-
-def write_detector_config(config: PropagandaDetectorConfig, folder: Path) -> None:
-    """Replace a folder's config in one step."""
-    partial = folder / "config.json.partial"
-    config.to_json_file(partial)
-    partial.replace(folder / "config.json")
 
 
 def detector_tokenizer(folder: Path, config: PropagandaDetectorConfig, **access: Any) -> Any:
     """A folder's own tokenizer, or that of the encoder under its adapters."""
     first = folder / MEMBERS_FOLDER / (config.taggers or [""])[0]
-    encoder = member_config(first).base_encoder
-    for name in _TOKENIZER_FILES:
-        if not encoder and not (folder / name).is_file():
-            raise InputError(f"the model in {folder} is incomplete: {name} is missing")
-    return load_tokenizer(encoder or str(folder), **access)
-
-
-def not_a_detector(name: str, model_type: object) -> InputError:
-    """The error for a plain encoder or a single member where a whole detector is needed."""
-    return InputError(
-        f"{name} is a {model_type!r} checkpoint, not a trained propaganda detector; "
-        "`propaganda train` makes one from an encoder"
-    )
+    return load_tokenizer(member_config(first).base_encoder or str(folder), **access)
 
 
 def _check_replaceable(folder: Path) -> None:
@@ -181,15 +169,3 @@ def _check_replaceable(folder: Path) -> None:
         for name in _SAVED_FILES:
             if (folder / name).exists():
                 raise InputError(f"saving would overwrite {folder / name}; save to another folder")
-
-
-def _read_json(path: Path, *keys: str) -> dict[str, Any]:
-    try:
-        values = json.loads(path.read_bytes())
-        return {key: dict(values[key]) for key in keys}
-    except FileNotFoundError:
-        raise InputError(
-            f"the model in {path.parent} is incomplete: {path.name} is missing"
-        ) from None
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path} is truncated or damaged: {error!r}") from None

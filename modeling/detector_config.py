@@ -4,25 +4,18 @@ from typing import Any
 
 from transformers import PreTrainedConfig
 
-from propaganda_detection.modeling.loading import FORMAT_VERSION, check_format_version
+from propaganda_detection.modeling.folder import FORMAT_VERSION, MODEL_TYPE, check_format_version
 
 
 class PropagandaDetectorConfig(PreTrainedConfig):
-    """Names the members and holds the chain's settings. `docs/formats.md` lists the fields."""
+    """Names the members. The fields of `DecodingSettings` lie beside these."""
 
-    model_type = "propaganda-detector"
+    model_type = MODEL_TYPE
 
     format_version: int = FORMAT_VERSION
     taggers: list[str] | None = None
     classifiers: list[str] | None = None
     lengths: dict[str, int] | None = None
-    decoding: str = "viterbi"  # Version 1 has no other, and so does not name it.
-    ensemble: str = "union"
-    outside_bias: float = 0.0
-    word_threshold: float = 0.5
-    span_threshold: float = 0.0
-    further_technique_threshold: float = 1.0
-    rule_constants: dict[str, float] | None = None
     english_only: bool = False
     training: dict[str, Any] | None = None
     evaluation: dict[str, Any] | None = None

@@ -16,8 +16,9 @@ from propaganda_detection.modeling.adapters import (
     adapted_encoder_state,
     merge_adapters,
 )
-from propaganda_detection.modeling.loading import access_options, quietly, reading_weights
+from propaganda_detection.modeling.loading import quietly, reading_weights
 from propaganda_detection.modeling.member_configs import MemberConfig
+from propaganda_detection.modeling.sources import access_options
 from propaganda_detection.processing.errors import InputError
 
 _RUNTIME_OPTIONS = ("device_map", "attn_implementation")

@@ -4,7 +4,7 @@ from typing import Any
 
 from transformers import RobertaConfig
 
-from propaganda_detection.modeling.loading import FORMAT_VERSION, check_format_version
+from propaganda_detection.modeling.folder import FORMAT_VERSION, check_format_version
 
 
 class MemberConfig(RobertaConfig):

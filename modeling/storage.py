@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from safetensors.torch import save_file
-from transformers import PreTrainedConfig
 
 from propaganda_detection.modeling.adapters import ADAPTER_FILE, adapter_state
 from propaganda_detection.modeling.classifiers import (
     RobertaSpanForSequenceClassification,
     RobertaSpanLengthForSequenceClassification,
 )
+from propaganda_detection.modeling.folder import read_member_config
 from propaganda_detection.modeling.loading import quietly
 from propaganda_detection.modeling.member import Member
 from propaganda_detection.modeling.member_configs import MemberConfig
@@ -44,9 +44,7 @@ def save_trained(member: Member, folder: Path) -> None:
 
 def member_config(folder: Path) -> MemberConfig:
     """The config of the member in a folder."""
-    if not (folder / "config.json").is_file() or not any(folder.glob("*.safetensors")):
-        raise InputError(f"the member {folder.name} is missing or incomplete: see {folder}")
-    values, _ = PreTrainedConfig.get_config_dict(folder)
+    values = read_member_config(folder)
     if values.get("model_type") not in MEMBER_CLASSES:
         raise InputError(f"{folder} holds a {values.get('model_type')!r} model, not a member")
     config: MemberConfig = MEMBER_CLASSES[values["model_type"]].config_class.from_dict(values)

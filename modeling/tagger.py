@@ -72,24 +72,6 @@ class RobertaCrfForTokenClassification(Member):
         return logits
 
     @torch.no_grad()
-    def marginals(self, logits: Tensor, first_subword_mask: Tensor) -> Tensor:
-        """Each word's probability of each tag over all paths: [batch, words, 3], padded."""
-        emissions, mask, _ = _pack_words(logits.float(), first_subword_mask.bool())
-        crf, steps = self.crf, emissions.shape[1]
-        forward = [crf.start_transitions + emissions[:, 0]]
-        for step in range(1, steps):
-            arriving = (forward[-1].log_softmax(dim=1)[..., None] + crf.transitions).logsumexp(
-                dim=1
-            )
-            forward.append(arriving + emissions[:, step])
-        backward = [crf.end_transitions.expand(len(emissions), -1)]
-        for step in range(steps - 1, 0, -1):
-            ahead = (emissions[:, step] + backward[-1]).log_softmax(dim=1)
-            leaving = (crf.transitions + ahead[:, None]).logsumexp(dim=2)
-            backward.append(leaving.where(mask[:, step, None], crf.end_transitions))
-        return (torch.stack(forward, dim=1) + torch.stack(backward[::-1], dim=1)).softmax(dim=2)
-
-    @torch.no_grad()
     def decode(
         self, logits: Tensor, first_subword_mask: Tensor, *, outside_bias: float = 0.0
     ) -> list[list[int]]:

@@ -5,10 +5,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from propaganda_detection.pipelines.detection.pipeline import (
-    PropagandaDetectionPipeline,
-    load_pipeline,
-)
+from propaganda_detection.pipelines.detection.chain import Chain
+from propaganda_detection.pipelines.detection.loading import load_chain
+from propaganda_detection.pipelines.detection.pipeline import PropagandaDetectionPipeline
 from propaganda_detection.pipelines.evaluation.audit import audit_model
 from propaganda_detection.pipelines.evaluation.evaluation import evaluate_documents
 from propaganda_detection.pipelines.training.recipe import load_recipe
@@ -54,31 +53,37 @@ def evaluate(
     ablation: bool = False,
     submission: str | Path | None = None,
     audit: bool | str | Path | Mapping[str, Sequence[str]] = False,
+    against: str | Path | PropagandaDetectionPipeline | None = None,
 ) -> dict[str, Any]:
     """Score a pipeline, or a model by name, on labelled articles. Of PTC it reads the dev split.
 
     `audit` adds the audit. As a path, it names a table of articles with a `leaning` column.
-    As a mapping, it has the texts of each leaning.
+    As a mapping, it has the texts of each leaning. `against` is a model to compare with.
     """
     corpus = _corpus(data, "dev")
     outlets = read_outlets(audit) if isinstance(audit, str | Path) else {}
     if isinstance(audit, Mapping):
         outlets = {key: [own] if isinstance(own, str) else [*own] for key, own in audit.items()}
-    detect = model if isinstance(model, PropagandaDetectionPipeline) else load_pipeline(model)
+    detect = _chain(model)
     results = evaluate_documents(
         detect,
         corpus.documents,
         corpus=corpus.format,
         ablation=ablation,
         submission=Path(submission) if submission else None,
+        against=None if against is None else _chain(against),
     )
     return results | {"audit": audit_model(detect, corpus.documents, outlets)} if audit else results
+
+
+def _chain(model: str | Path | PropagandaDetectionPipeline) -> Chain:
+    return model.chain if isinstance(model, PropagandaDetectionPipeline) else load_chain(model)
 
 
 def _corpus(data: Any, split: str) -> Corpus:
     if isinstance(data, Corpus):
         return data
     corpus = read_corpus(data, split=split)
-    if corpus.problems:
+    if corpus.problems or corpus.agreement:
         _log.warning("%s", corpus.summary())
     return corpus

@@ -1,9 +1,6 @@
 """Where each public name comes from. The package imports this on first use."""
 
 # ruff: noqa: F401
-from transformers import pipeline
-
-import propaganda_detection.registration
 from propaganda_detection.api import evaluate, train
 from propaganda_detection.modeling.classifiers import (
     RobertaSpanForSequenceClassification,
@@ -21,4 +18,5 @@ from propaganda_detection.processing.scoring.metrics import PropagandaMetric
 from propaganda_detection.processing.spans import Document, Span
 from propaganda_detection.processing.text.alignment import pair_spans, tag_windows
 from propaganda_detection.processing.text.encoding import TextEncoder
+from propaganda_detection.registration import pipeline
 from propaganda_detection.report import show

@@ -46,6 +46,13 @@ def tiny_detect(tiny_model):
 
 
 @pytest.fixture(scope="session")
+def tiny_chain(tiny_model):
+    from propaganda_detection.pipelines.detection.loading import load_chain
+
+    return load_chain(tiny_model)
+
+
+@pytest.fixture(scope="session")
 def tiny_student(tmp_path_factory, tiny_data, tiny_recipe, tiny_model):
     """The folder of a single-pass detector that `tiny_model` taught. Do not change it."""
     return propaganda_detection.train(

@@ -1,19 +1,15 @@
-"""Checks on what callers hand to the pipeline, and the pooling of streams."""
+"""Checks on what callers hand to the pipeline."""
 
 import numbers
 import reprlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.spans import Span
 from propaganda_detection.processing.text.limits import MAX_CHARACTERS
-
-# Enough text for batches of like length, and little enough for flat memory and early results.
-_POOL_CHARACTERS = 100_000
-_POOL_INPUTS = 512
 
 
 @dataclass(frozen=True)
@@ -22,6 +18,7 @@ class Input:
 
     text: str
     spans: tuple[Span, ...] | None = None
+    name: str = "the input"
 
 
 def is_single(inputs: object) -> bool:
@@ -51,7 +48,7 @@ def check_input(value: object, name: str, techniques: int) -> Input:
             f"{name} has {len(text):,} characters, over the limit of {MAX_CHARACTERS:,}; split it"
         )
     if spans is None:
-        return Input(text)
+        return Input(text, None, name)
     if is_single(spans):
         raise InputError(f"{name}: spans must be a list of (start, end), not {reprlib.repr(spans)}")
     checked = tuple(_check_span(span, len(text), name) for span in spans)
@@ -61,24 +58,7 @@ def check_input(value: object, name: str, techniques: int) -> Input:
                 f"{name}: the span ({span.start}, {span.end}) is given {count} times, "
                 f"but the model has only {techniques} techniques"
             )
-    return Input(text, checked)
-
-
-def pools(inputs: Iterable[Input]) -> Iterator[list[Input]]:
-    """Group a stream. If it fails, the inputs before the failure still get their results."""
-    pool: list[Input] = []
-    characters = 0
-    try:
-        for item in inputs:
-            pool.append(item)
-            characters += len(item.text)
-            if characters >= _POOL_CHARACTERS or len(pool) >= _POOL_INPUTS:
-                yield pool
-                pool, characters = [], 0
-    except Exception:
-        yield pool
-        raise
-    yield pool
+    return Input(text, checked, name)
 
 
 def _check_span(span: Any, length: int, name: str) -> Span:

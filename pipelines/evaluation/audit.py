@@ -7,7 +7,7 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
-from propaganda_detection.pipelines.detection.pipeline import PropagandaDetectionPipeline
+from propaganda_detection.pipelines.detection.chain import Chain
 from propaganda_detection.processing.formats.audited import Outlets
 from propaganda_detection.processing.scoring.calibration import agree_with_any
 from propaganda_detection.processing.spans import Document, Span
@@ -15,9 +15,7 @@ from propaganda_detection.processing.text.segmentation import split_sentences
 from propaganda_detection.processing.text.swaps import swap_names
 
 
-def audit_model(
-    detect: PropagandaDetectionPipeline, documents: Sequence[Document], outlets: Outlets
-) -> dict[str, Any]:
+def audit_model(detect: Chain, documents: Sequence[Document], outlets: Outlets) -> dict[str, Any]:
     """The three measures, as plain values. One that has no articles to go on is left out.
 
     Names are swapped in the documents, or if there are none, in the outlets' articles.
@@ -35,7 +33,7 @@ def audit_model(
     return results | {"plain_text": _rate(detect, plain.strip().split("\n\n"), "plain text")}
 
 
-def _survival(detect: PropagandaDetectionPipeline, texts: Sequence[str]) -> dict[str, Any]:
+def _survival(detect: Chain, texts: Sequence[str]) -> dict[str, Any]:
     """A span survives if one of its technique overlaps its place in the swapped text."""
     pairs = [(text, swapped) for text in texts if (swapped := swap_names(text)).before]
     before = list(_spans(detect, [text for text, _ in pairs], "before the swaps"))
@@ -61,7 +59,7 @@ def _survival(detect: PropagandaDetectionPipeline, texts: Sequence[str]) -> dict
     }
 
 
-def _rate(detect: PropagandaDetectionPipeline, texts: Sequence[str], task: str) -> dict[str, Any]:
+def _rate(detect: Chain, texts: Sequence[str], task: str) -> dict[str, Any]:
     words, spans = sum(len(t.split()) for t in texts), sum(map(len, _spans(detect, texts, task)))
     return {
         "articles": len(texts),
@@ -71,9 +69,7 @@ def _rate(detect: PropagandaDetectionPipeline, texts: Sequence[str], task: str) 
     }
 
 
-def _spans(
-    detect: PropagandaDetectionPipeline, texts: Sequence[str], task: str
-) -> Iterator[list[Span]]:
+def _spans(detect: Chain, texts: Sequence[str], task: str) -> Iterator[list[Span]]:
     for result in tqdm(detect(iter(texts)), total=len(texts), desc=task, unit="article"):
         yield [Span(span["start"], span["end"], span["entity_group"]) for span in result]
 

@@ -21,7 +21,8 @@ from propaganda_detection.modeling.detector import (
     read_detector_config,
 )
 from propaganda_detection.modeling.detector_config import PropagandaDetectorConfig
-from propaganda_detection.modeling.loading import load_tokenizer, model_folder
+from propaganda_detection.modeling.loading import load_tokenizer
+from propaganda_detection.modeling.sources import model_folder
 from propaganda_detection.pipelines.sharing.bundled import resolve_model
 from propaganda_detection.pipelines.training.arguments import training_arguments
 from propaganda_detection.pipelines.training.examples import split_articles

@@ -11,7 +11,7 @@ from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from propaganda_detection.modeling.loading import FORMAT_VERSION, check_format_version
+from propaganda_detection.modeling.folder import FORMAT_VERSION, check_format_version
 from propaganda_detection.pipelines.training.recipe import Recipe, build_recipe, flatten
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.spans import Document

@@ -10,15 +10,14 @@ from safetensors.numpy import load_file, save_file
 from tqdm.auto import tqdm
 
 from propaganda_detection.modeling.detector import read_detector_config
-from propaganda_detection.modeling.loading import model_folder
-from propaganda_detection.pipelines.detection.classification import Opinions
+from propaganda_detection.modeling.predictors.predictor import Pace
+from propaganda_detection.modeling.sources import model_folder
+from propaganda_detection.pipelines.detection.chain import Chain, Outputs
 from propaganda_detection.pipelines.detection.inputs import Input
-from propaganda_detection.pipelines.detection.pipeline import (
-    PropagandaDetectionPipeline,
-    load_pipeline,
-)
+from propaganda_detection.pipelines.detection.loading import load_chain
 from propaganda_detection.pipelines.sharing.bundled import resolve_model
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.files import replacing
 from propaganda_detection.processing.text.soft_labels import SoftLabels
 
 _ARTICLES_PER_FILE = 16
@@ -56,8 +55,8 @@ def _label(
     device: str,
 ) -> Path:
     """Write this process's share of the missing files, into a folder named for the teacher."""
-    processes, detect = PartialState(), load_pipeline(teacher, device=device)
-    own = folder / detect.fingerprint[:16]
+    processes, detect = PartialState(), load_chain(teacher, device=device)
+    own = folder / str(detect.fingerprint)[:16]
     if any(other != own for other in folder.glob("*")):
         raise InputError(
             f"the teacher {teacher} has changed since this run began; restore it, "
@@ -71,30 +70,24 @@ def _label(
     return own
 
 
-def _write(
-    detect: PropagandaDetectionPipeline, texts: Sequence[str], labels: Sequence[str], path: Path
-) -> None:
-    inputs = detect.preprocess([Input(text) for text in texts])
-    columns = [detect.model.config.labels.index(label) for label in labels]
+def _write(teacher: Chain, texts: Sequence[str], labels: Sequence[str], path: Path) -> None:
+    columns = [teacher.labels.index(label) for label in labels]
     arrays = {
         f"{index}.{name}": np.ascontiguousarray(array)
-        for index, opinions in enumerate(detect.forward(inputs, batch_size=detect.batch_size))
-        for name, array in zip(_FIELDS, _arrays(opinions, columns), strict=True)
+        for index, outputs in enumerate(teacher.outputs(list(map(Input, texts)), Pace()))
+        for name, array in zip(_FIELDS, _arrays(outputs, columns), strict=True)
     }
-    partial = path.with_suffix(".partial")
-    save_file(arrays, partial)
-    partial.replace(path)
+    with replacing(path) as scratch:
+        save_file(arrays, scratch)
 
 
-def _arrays(opinions: Opinions, columns: list[int]) -> tuple[np.ndarray, ...]:
+def _arrays(outputs: Outputs, columns: list[int]) -> tuple[np.ndarray, ...]:
     """The members' mean opinions. The student gets rules and a stacker of its own."""
-    request = opinions.request
-    assert request.tagging
-    techniques = np.mean(list(opinions.posteriors.values()), axis=0)[:, columns]
+    techniques = np.mean(list(outputs.spans.posteriors.values()), axis=0)[:, columns]
     return (
-        request.article.encoded.ends,
-        request.tagging.mean_probabilities.astype(np.float32),
-        np.array([[s.start, s.end] for s in opinions.evidence.spans], np.int64).reshape(-1, 2),
+        outputs.words.encoded.ends,
+        outputs.words.mean_probabilities.astype(np.float32),
+        np.array([[s.start, s.end] for s in outputs.spans.places], np.int64).reshape(-1, 2),
         techniques.astype(np.float32),
     )
 

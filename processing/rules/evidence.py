@@ -16,11 +16,14 @@ MAX_OCCURRENCES_LISTED = 50
 class SpanEvidence:
     """How the distinct spans of one article repeat, among each other and in its whole text."""
 
-    def __init__(self, text: str, spans: Sequence[Span]) -> None:
+    def __init__(self, text: str, spans: Sequence[Span], language: str | None = None) -> None:
         self.spans = spans
-        self.keys = [match_key(text[span.start : span.end]) for span in spans]
+        phrases = [text[span.start : span.end] for span in spans]
+        self.keys = [match_key(phrase, language) for phrase in phrases]
+        # Training names no language, so its tables hold English stems.
+        self.table_keys = list(map(match_key, phrases)) if language else self.keys
         self.matching_spans = self._count_matches()
-        self._index = PhraseIndex(text if spans else "")
+        self._index = PhraseIndex(text if spans else "", language)
         counts = np.array([self._count_around(i) for i in range(len(spans))], int).reshape(-1, 2)
         self.earlier_occurrences, self.later_occurrences = counts.T
 

@@ -57,7 +57,7 @@ class Rules:
         column[repeated] = 2.0 + self.constants.seen_boost
 
     def _boost_seen(self, scores: Scores, evidence: SpanEvidence) -> None:
-        for row, key in zip(scores, evidence.keys, strict=True):
+        for row, key in zip(scores, evidence.table_keys, strict=True):
             for label in self.tables.techniques_seen(key):
                 row[self.labels.index(label)] += self.constants.seen_boost
 

@@ -1,19 +1,26 @@
-"""The form in which spans are compared: no punctuation, no stop words, Porter stems."""
+"""The form in which spans are compared: no punctuation, no stop words, and stems."""
 
 from collections import defaultdict
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 import regex
-from nltk.stem.porter import PorterStemmer
 
+from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.spans import Span
-from propaganda_detection.processing.text.segmentation import MAX_WORD_CHARACTERS, canonical
+from propaganda_detection.processing.text.segmentation import (
+    MAX_WORD_CHARACTERS,
+    UNSPACED_SCRIPTS,
+    canonical,
+)
 
 Key = tuple[str, ...]
 # A longer span is a passage. Looking for it in a text that only repeats itself is quadratic.
 MAX_PHRASE_STEMS = 64
 
-_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\p{Cf}]*")
+# Scripts without spaces are matched character by character.
+_LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED_SCRIPTS}]]"
+_WORD = regex.compile(rf"{_LETTER}[{_LETTER}\p{{M}}\p{{Cf}}]*+|[\p{{L}}\p{{N}}]\p{{M}}*+", regex.V1)
 # Function words only. Common lists also hold words such as "fire" and "cry", which carry a tone.
 _STOP_WORDS = frozenset(
     """a an the this that these those each some any such both few more most other own same all
@@ -28,30 +35,62 @@ _STOP_WORDS = frozenset(
     s t d ll m re ve don doesn didn isn aren wasn weren hasn haven hadn wouldn couldn shouldn
     """.split()  # noqa: SIM905
 )
-_STEMMER = PorterStemmer()
+_STEMMED_LANGUAGES = dict(
+    pair.split(":")
+    for pair in """ar:arabic da:danish de:german en:english es:spanish fi:finnish fr:french
+    hu:hungarian it:italian nl:dutch no:norwegian pt:portuguese ro:romanian ru:russian
+    sv:swedish""".split()  # noqa: SIM905
+)
+
+
+def check_language(language: object) -> str | None:
+    """The name that this module knows a language by, which for English is None."""
+    name = regex.sub("[-_].*", "", language.lower()) if isinstance(language, str) else ""
+    name = _STEMMED_LANGUAGES.get(name, name)
+    if name not in _STEMMED_LANGUAGES.values() and not regex.fullmatch("[a-z]{2}", name):
+        raise InputError(
+            f"language must be a two-letter code such as uk, or one of "
+            f"{', '.join(sorted(_STEMMED_LANGUAGES.values()))}, not {language!r}"
+        )
+    return None if name == "english" else name
+
+
+@cache
+def stemmer(language: str | None = None) -> Callable[[str], str]:
+    """Porter's for English, as in the paper, Snowball's where there is one, and otherwise none."""
+    from nltk.stem import PorterStemmer, SnowballStemmer  # This takes a second or more.
+
+    if language is None:
+        return PorterStemmer().stem
+    return SnowballStemmer(language).stem if language in SnowballStemmer.languages else str
 
 
 @lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
+def _stem(word: str, language: str | None) -> str:
     word = canonical(word).lower()
-    return "" if word in _STOP_WORDS else _STEMMER.stem(word)
+    return "" if language is None and word in _STOP_WORDS else stemmer(language)(word)
 
 
-def _stems(text: str) -> list[tuple[str, int, int]]:
-    words = ((_stem(m[0][:MAX_WORD_CHARACTERS]), m.start(), m.end()) for m in _WORD.finditer(text))
+def _stems(text: str, language: str | None) -> list[tuple[str, int, int]]:
+    words = ((_stem(m[0][:MAX_WORD_CHARACTERS], language), *m.span()) for m in _WORD.finditer(text))
     return [word for word in words if word[0]]
 
 
-def match_key(text: str) -> Key:
+def has_content(text: str) -> bool:
+    """Whether a phrase has any word besides English function words."""
+    return any(match[0].lower() not in _STOP_WORDS for match in _WORD.finditer(text))
+
+
+def match_key(text: str, language: str | None = None) -> Key:
     """A phrase's content stems. The empty key, of stop words alone, matches nothing."""
-    return tuple(stem for stem, _, _ in _stems(text))
+    return tuple(stem for stem, _, _ in _stems(text, language))
 
 
 class PhraseIndex:
     """Finds every place where an article repeats a phrase, whether or not it is a span there."""
 
-    def __init__(self, text: str) -> None:
-        self._words = _stems(text)
+    def __init__(self, text: str, language: str | None = None) -> None:
+        self._words = _stems(text, language)
         self._stems = tuple(stem for stem, _, _ in self._words)
         self._positions: dict[str, list[int]] = defaultdict(list)
         for position, stem in enumerate(self._stems):

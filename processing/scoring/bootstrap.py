@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from propaganda_detection.processing.scoring.measures import COUNTERS, Article, Counts
+from propaganda_detection.processing.scoring.measures import COUNTERS, Counts, Pair
 
 _RESAMPLES = 2000
 
 
-def resampled_f1(task: str, articles: Sequence[Article]) -> np.ndarray:
+def resampled_f1(task: str, articles: Sequence[Pair]) -> np.ndarray:
     """F1 on each resample. The draws are fixed, so two systems' results pair up."""
     counts = np.array([COUNTERS[task](*article) for article in articles], float)
     counts = counts.reshape(-1, len(Counts._fields))

@@ -29,8 +29,21 @@ def threshold_table(articles: Sequence[ScoredArticle]) -> list[dict[str, float]]
 
 
 def calibration_error(articles: Sequence[ScoredArticle]) -> float:
-    """The mean gap between score and share of right spans, over ten bins of equal width."""
+    return binned_gap(*_outcomes(articles))
+
+
+def recall_at_half_precision(articles: Sequence[ScoredArticle]) -> float:
+    """The share of gold found at the lowest threshold that leaves half of the spans right."""
     scores, is_right = _outcomes(articles)
+    order = np.argsort(-scores)
+    is_half_right = 2 * is_right[order].cumsum() >= np.arange(1, len(scores) + 1)
+    ends_a_tie = np.diff(scores[order], append=-1) < 0
+    thresholds = scores[order][is_half_right & ends_a_tie]
+    return _recall(articles, thresholds[-1]) if len(thresholds) else 0.0
+
+
+def binned_gap(scores: np.ndarray, is_right: np.ndarray) -> float:
+    """The mean gap between score and share right, over ten bins of equal width."""
     bins = (scores * _BINS).astype(int).clip(max=_BINS - 1)
     gaps = np.bincount(bins, weights=scores - is_right, minlength=_BINS)
     return float(np.abs(gaps).sum() / max(len(scores), 1))

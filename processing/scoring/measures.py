@@ -57,7 +57,7 @@ def flc_counts(gold: Sequence[Span], predicted: Sequence[Span]) -> Counts:
     return total(si_counts(*pair) for pair in _by_label(gold, predicted).values())
 
 
-Article = tuple[Sequence[Span], Sequence[Span]]  # Gold, predicted.
+Pair = tuple[Sequence[Span], Sequence[Span]]  # Gold, predicted.
 COUNTERS: dict[str, Callable[[Sequence[Span], Sequence[Span]], Counts]] = {
     "si": si_counts,
     "tc": tc_counts,
@@ -65,12 +65,12 @@ COUNTERS: dict[str, Callable[[Sequence[Span], Sequence[Span]], Counts]] = {
 }
 
 
-def score(task: str, articles: Iterable[Article]) -> dict[str, float]:
+def score(task: str, articles: Iterable[Pair]) -> dict[str, float]:
     """Corpus-wide `precision`, `recall` and `f1` for the task "si", "tc" or "flc"."""
     return total(COUNTERS[task](*article) for article in articles).scores()
 
 
-def score_by_technique(task: str, articles: Iterable[Article]) -> dict[str, dict[str, float]]:
+def score_by_technique(task: str, articles: Iterable[Pair]) -> dict[str, dict[str, float]]:
     """The scores of each technique, with its number of gold spans as `support`."""
     counts: dict[str, list[Counts]] = defaultdict(list)
     for article in articles:

@@ -34,33 +34,6 @@ def tags_to_spans(encoded: EncodedText, tags: Sequence[int]) -> list[Span]:
     return list(map(Span, encoded.starts[opens].tolist(), encoded.ends[closes].tolist()))
 
 
-def likely_tags(probabilities: np.ndarray, threshold: float) -> list[int]:
-    """From [words, tags]: a word is in a span if its chance of not being O passes the threshold."""
-    within = _opens_or_goes_on(probabilities)
-    return list(np.where(1 - probabilities[:, OUTSIDE] > threshold, within, OUTSIDE).tolist())
-
-
-def technique_spans(
-    encoded: EncodedText,
-    probabilities: np.ndarray,
-    covering: Mapping[str, np.ndarray],
-    threshold: float,
-) -> list[Span]:
-    """As `likely_tags` for each technique, with each word's chance of being covered by that one."""
-    within, chances = _opens_or_goes_on(probabilities), 1 - probabilities[:, OUTSIDE]
-    return [
-        Span(span.start, span.end, label)
-        for label, covered in covering.items()
-        for span in tags_to_spans(
-            encoded, np.where(chances * covered > threshold, within, OUTSIDE).tolist()
-        )
-    ]
-
-
-def _opens_or_goes_on(probabilities: np.ndarray) -> np.ndarray:
-    return np.where(probabilities[:, BEGIN] > probabilities[:, INSIDE], BEGIN, INSIDE)
-
-
 def tag_windows(batch: Batch, *, encoder: TextEncoder) -> dict[str, list[Any]]:
     """Batched map function: `text` and `spans` columns to one row per window, for the tagger."""
     rows: dict[str, list[Any]] = {"input_ids": [], "first_subword_mask": [], "labels": []}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,17 +54,31 @@ class Window:
     first_subword_mask: list[bool]
 
 
+class PlainTokenizer(NamedTuple):
+    """All that is needed of a tokenizer, without transformers: its JSON, and two token ids."""
+
+    definition: str
+    cls: int
+    sep: int
+
+    @staticmethod
+    def of(tokenizer: Any) -> "PlainTokenizer":
+        if isinstance(tokenizer, PlainTokenizer):
+            return tokenizer
+        if tokenizer.cls_token_id is None or tokenizer.sep_token_id is None:
+            raise InputError("the tokenizer has no CLS or SEP token; use a RoBERTa-family encoder")
+        ids = tokenizer.cls_token_id, tokenizer.sep_token_id
+        return PlainTokenizer(tokenizer.backend_tokenizer.to_str(), *ids)
+
+
 class TextEncoder:
     """Builds the inputs of the tagger and the classifiers with a RoBERTa-family tokenizer."""
 
     def __init__(self, tokenizer: Any, lengths: InputLengths | None = None) -> None:
-        if tokenizer.cls_token_id is None or tokenizer.sep_token_id is None:
-            raise InputError("the tokenizer has no CLS or SEP token; use a RoBERTa-family encoder")
         self.lengths = lengths or InputLengths()
-        self._cls: int = tokenizer.cls_token_id
-        self._sep: int = tokenizer.sep_token_id
+        definition, self._cls, self._sep = PlainTokenizer.of(tokenizer)
         # A private copy, so that these settings never reach the caller's tokenizer.
-        self._backend = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+        self._backend = Tokenizer.from_str(definition)
         self._backend.no_truncation()
         self._backend.no_padding()
         self._backend.encode_special_tokens = True  # A literal "</s>" is ordinary text.

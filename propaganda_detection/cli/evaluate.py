@@ -15,14 +15,19 @@ from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.audited import AUDITED_ARTICLES, read_outlets
 from propaganda_detection.processing.formats.ptc_template import find_template, read_template
 from propaganda_detection.processing.scoring.audit_tables import rate_rows, swap_rows
+from propaganda_detection.processing.scoring.sentences import reliability_rows
 
 _TABLE_OPTIONS = ("text_column", "leaning_column", "encoding", "limit")
+_TASKS = ("si", "tc", "flc")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print fractions as JSON")
     parser.add_argument(
         "--ablation", action="store_true", help="add each member's and each step's score"
+    )
+    parser.add_argument(
+        "--against", metavar="MODEL", help="add the paired difference from this other model"
     )
     parser.add_argument(
         "--submission", type=Path, metavar="DIR", help="write si.tsv, tc.tsv and flc.tsv there"
@@ -63,7 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
     ):
         raise InputError("--record changes a model's files, so --model must name its folder")
     if not arguments.data and (
-        arguments.audit is None or arguments.ablation or arguments.submission
+        arguments.audit is None or arguments.ablation or arguments.submission or arguments.against
     ):
         raise InputError("scoring needs labelled articles, --data PATH; only --audit works without")
     if arguments.data and (template := find_template(arguments.data, arguments.split)):
@@ -81,12 +86,16 @@ def run(arguments: argparse.Namespace) -> int:
     with showing_notices():
         detect = load_detector(arguments)
         if corpus:
+            other = arguments.against and load_detector(
+                arguments, model=arguments.against, revision=None
+            )
             results = evaluate_documents(
                 detect,
                 corpus.documents,
                 corpus=arguments.record or corpus.format,
                 ablation=arguments.ablation,
                 submission=arguments.submission,
+                against=other,
             )
         if arguments.audit is not None:
             results["audit"] = audit_model(detect, corpus.documents if corpus else (), outlets)
@@ -99,8 +108,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _submit_only(arguments: argparse.Namespace, template: Path) -> int:
     problem = f"this copy of PTC has no labels for its {arguments.split} articles"
-    others = arguments.ablation, arguments.record, arguments.json, arguments.audit is not None
-    if not arguments.submission or any(others):
+    others = arguments.ablation, arguments.record, arguments.json, arguments.against
+    if not arguments.submission or any(others) or arguments.audit is not None:
         raise InputError(f"{problem}, so nothing can be scored; only --submission DIR works")
     documents = read_template(template, arguments.split)
 
@@ -114,11 +123,14 @@ def _submit_only(arguments: argparse.Namespace, template: Path) -> int:
 
 def _score_tables(results: dict[str, Any]) -> list[str]:
     parts = [
-        overall_table({task: results[task] for task in ("si", "tc", "flc")}),
+        overall_table({task: results[task] for task in _TASKS}),
         technique_table(results["techniques"]),
-        f"Expected calibration error on raw text: {results['calibration_error']:.3f}",
+        table([["On raw text", ""], *reliability_rows(results)]),
         f"Back end: {results['backend']}",
     ]
+    if against := results.get("against"):
+        header = [f"Against {one_line(against['model'])}", "Its F1", "Difference", "95% interval"]
+        parts.append(table([header, *(_against_row(task, against[task]) for task in _TASKS)]))
     for task, steps in results.get("ablation", {}).items():
         header = [task.upper(), "F1", "95% interval", "Change", "95% interval"]
         parts.append(table([header, *map(_ablation_row, steps)]))
@@ -145,5 +157,13 @@ def _ablation_row(step: dict[str, Any]) -> list[str]:
     row = [step["step"], f"{100 * step['f1']:.1f}", f"{100 * low:.1f} to {100 * high:.1f}"]
     if "change" not in step:
         return [*row, "", ""]
-    low, high = step["change_interval"]
-    return [*row, f"{100 * step['change']:+.1f}", f"{100 * low:+.1f} to {100 * high:+.1f}"]
+    return [*row, *_change_cells(step["change"], *step["change_interval"])]
+
+
+def _against_row(task: str, own: dict[str, Any]) -> list[str]:
+    change = _change_cells(own["difference"], *own["interval"])
+    return [task.upper(), f"{100 * own['f1']:.1f}", *change]
+
+
+def _change_cells(change: float, low: float, high: float) -> list[str]:
+    return [f"{100 * change:+.1f}", f"{100 * low:+.1f} to {100 * high:+.1f}"]

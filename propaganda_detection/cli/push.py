@@ -15,11 +15,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from propaganda_detection.pipelines.detection.pipeline import load_pipeline
-    from propaganda_detection.pipelines.sharing.hub import check_access
+    from propaganda_detection.modeling.detector import PropagandaDetector
+    from propaganda_detection.pipelines.sharing.bundled import resolve_model
+    from propaganda_detection.pipelines.sharing.hub import check_access, push
 
     check_access(arguments.repository)
-    commit = load_pipeline(arguments.model, device="cpu").push_to_hub(
+    commit = push(
+        PropagandaDetector.from_pretrained(resolve_model(arguments.model)),
         arguments.repository,
         member=arguments.member,
         private=arguments.private or None,

@@ -81,8 +81,8 @@ def run(arguments: argparse.Namespace) -> int:
     corpus = load_corpus(arguments, quiet=not is_main)
     unlabelled = read_unlabelled(arguments.unlabelled) if arguments.unlabelled else []
 
-    from propaganda_detection.pipelines.detection.pipeline import load_pipeline
-    from propaganda_detection.pipelines.sharing.hub import check_access
+    from propaganda_detection.modeling.detector import PropagandaDetector
+    from propaganda_detection.pipelines.sharing.hub import check_access, push
     from propaganda_detection.pipelines.training.recipe import load_recipe
     from propaganda_detection.pipelines.training.run import run_recipe
 
@@ -101,8 +101,8 @@ def run(arguments: argparse.Namespace) -> int:
     if is_main and not arguments.only:
         print(f"The model is in {one_line(str(output))}", file=sys.stderr)
         if arguments.push_to_hub:
-            detect = load_pipeline(output, device="cpu")
-            print(detect.push_to_hub(arguments.push_to_hub, private=arguments.private or None))
+            model = PropagandaDetector.from_pretrained(output)
+            print(push(model, arguments.push_to_hub, private=arguments.private or None))
     return 0
 
 

@@ -63,7 +63,7 @@ def test_saving_replaces_only_an_earlier_save(tiny_detect, folder, tmp_path):
     assert (tmp_path / "README.md").read_text() == "My notes"
     for _ in range(2):
         tiny_detect.save_pretrained(tmp_path / "copy")
-    assert load(tmp_path / "copy").fingerprint == tiny_detect.fingerprint
+    assert load(tmp_path / "copy")("We heard total ruin.") == tiny_detect("We heard total ruin.")
     with pytest.raises(ValueError, match="only saves"):
         tiny_detect.save_pretrained(tmp_path / "copy", push_to_hub=True)
 

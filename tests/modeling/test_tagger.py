@@ -59,17 +59,6 @@ def test_decoding_finds_the_brute_force_best_path(tagger, bias):
         assert tuple(path) == max(scores, key=scores.get)
 
 
-@torch.no_grad()
-def test_marginals_sum_the_brute_force_paths(tagger):
-    logits, words = 3 * torch.randn(20, TOKENS, 3), torch.rand(20, TOKENS) < 0.5
-    words[:, 2] = True
-    for found, row, mask in zip(tagger.marginals(logits, words), logits, words, strict=True):
-        scores = path_scores(tagger.crf, row[mask])
-        chances = torch.stack(list(scores.values())).softmax(0)
-        expected = torch.einsum("p,pwt->wt", chances, torch.eye(3)[torch.tensor(list(scores))])
-        torch.testing.assert_close(found[: len(expected)], expected)
-
-
 def test_a_sequence_without_words_has_no_tags_and_no_loss(tagger):
     ids, words = torch.randint(5, 200, (1, TOKENS)), torch.zeros(1, TOKENS, dtype=torch.bool)
     output = tagger(ids, first_subword_mask=words, labels=torch.full((1, TOKENS), -100))

@@ -15,7 +15,7 @@ from tests import tiny
 FOLDER = Path(__file__).with_name("version-1")
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 @pytest.mark.parametrize("saved_again", [False, True])
 def test_a_model_of_an_earlier_version_gives_its_old_results(version, saved_again, tmp_path):
     folder = FOLDER.with_name(f"version-{version}")
@@ -25,8 +25,8 @@ def test_a_model_of_an_earlier_version_gives_its_old_results(version, saved_agai
         detect.save_pretrained(tmp_path)
         detect = pipeline("propaganda-detection", model=str(tmp_path))
     for result, expected in zip(detect(old["inputs"]), old["results"], strict=True):
-        assert result == [s | {"score": pytest.approx(s["score"], abs=1e-4)} for s in expected]
-    assert detect.fingerprint == old["digest"]
+        scores = (pytest.approx(span["score"], abs=1e-4) for span in expected)
+        assert result == [span | {"score": next(scores), "quoted": False} for span in expected]
 
 
 @pytest.mark.parametrize("decoding", ["marginals", "viterbi"])

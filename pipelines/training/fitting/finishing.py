@@ -6,28 +6,26 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from tqdm.auto import tqdm
 
-from propaganda_detection.modeling.detector import MEMBERS_FOLDER, PropagandaDetector
+from propaganda_detection.modeling.detector import PropagandaDetector
 from propaganda_detection.modeling.detector_config import PropagandaDetectorConfig
+from propaganda_detection.modeling.folder import MEMBERS_FOLDER
+from propaganda_detection.modeling.predictors.predictor import Pace, Predictor
+from propaganda_detection.modeling.predictors.pytorch import TorchPredictor
 from propaganda_detection.modeling.storage import member_config
-from propaganda_detection.pipelines.detection.batching import Runner
-from propaganda_detection.pipelines.detection.classification import Judge
-from propaganda_detection.pipelines.detection.identification import find_spans
-from propaganda_detection.pipelines.detection.pipeline import DEFAULT_BATCH_SIZE
-from propaganda_detection.pipelines.evaluation.analysis import Analyser, Analysis
-from propaganda_detection.pipelines.evaluation.scores import Prediction, summarise
+from propaganda_detection.pipelines.evaluation.scores import summarise
 from propaganda_detection.pipelines.sharing.cards import write_card
-from propaganda_detection.pipelines.training.fitting import operating_points
-from propaganda_detection.pipelines.training.fitting.stacking import (
-    equal_any,
-    fit_and_cross_validate,
-)
+from propaganda_detection.pipelines.training.fitting.fit import fit
+from propaganda_detection.pipelines.training.fitting.held_out import HeldOut
 from propaganda_detection.pipelines.training.members import MemberStages
 from propaganda_detection.pipelines.training.recipe import flatten
-from propaganda_detection.processing.rules.heuristics import RuleConstants
+from propaganda_detection.processing.batching import batches
+from propaganda_detection.processing.decoding.scores import SpanScores, WordScores
+from propaganda_detection.processing.rules.heuristics import RULES
 from propaganda_detection.processing.rules.tables import RuleTables
-from propaganda_detection.processing.scoring.calibration import agree_with_any
 from propaganda_detection.processing.scoring.measures import score
+from propaganda_detection.processing.spans import Document, Span
 from propaganda_detection.processing.text.language import is_plainly_not_english
 
 # Multilingual encoders have about 250,000 tokens, and read languages that they were not tuned on.
@@ -61,20 +59,15 @@ def finish_model(
     torch.nn.Module.to(model, device)
     config = model.config
 
-    analyser = Analyser(model, Runner(stages.encoder, DEFAULT_BATCH_SIZE))
-    taggings = analyser.tag(held_out)
-    operating_points.fit_decoding(model, held_out, taggings)
-    analyses = analyser.classify(held_out, taggings)
-    is_fitted = recipe.tc.fit_rules
-    constants = (
-        operating_points.fit_rule_constants(model, analyses) if is_fitted else RuleConstants()
+    articles = read_held_out(TorchPredictor(model), held_out, tables)
+    final = replace(RuleTables.from_documents(documents), recurrence=tables.recurrence)
+    fitted = fit(replace(model.decoder, tables=final), articles, fit_rules=recipe.tc.fit_rules)
+    model.adopt(decoder := fitted.decoder)
+    config.evaluation = summarise(fitted.predictions, "held-out training articles")
+    averaged = (
+        (own.document.spans, own.judge(decoder).spans(own.given(decoder), RULES))
+        for own in articles
     )
-    config.rule_constants = asdict(constants)
-    if config.decoding == "marginals":
-        analyses = _drop_weak_spans(model, analyses)
-    config.evaluation = summarise(_fit_stackers(model, analyses), "held-out training articles")
-    judge = Judge(model)
-    averaged = ((a.document.spans, judge.spans(a.given, stacked=False)) for a in analyses)
     config.training = {
         **facts,
         "recipe": {key: _without_path(value) for key, value in flatten(asdict(recipe)).items()},
@@ -87,34 +80,24 @@ def finish_model(
             "tc_without_stacker": score("tc", averaged)["f1"],
         },
     }
-    model.tables = replace(RuleTables.from_documents(documents), recurrence=tables.recurrence)
     write_card(config, folder)
     model.save_fitted_parts(folder)
 
 
-def _drop_weak_spans(model: PropagandaDetector, analyses: Sequence[Analysis]) -> list[Analysis]:
-    """Fit the span threshold with a first stacker, and keep the spans that pass it."""
-    opinions, gold = [a.found for a in analyses], [a.document.spans for a in analyses]
-    _, scores = fit_and_cross_validate(Judge(model), opinions, gold, agree_with_any)
-    model.config.span_threshold = operating_points.fit_span_threshold(model, analyses, scores)
-    kept = find_spans(model, [analysis.tagging for analysis in analyses])
-    return [replace(a, found=a.found.about(own)) for a, own in zip(analyses, kept, strict=True)]
+def read_held_out(
+    predictor: Predictor, documents: Sequence[Document], tables: RuleTables
+) -> list[HeldOut]:
+    """One fold's outputs. Neither its members nor its tables may have seen the documents."""
 
+    def classify(words: WordScores, places: Sequence[Span]) -> SpanScores:
+        return predictor.spans([(words, places)], Pace())[0]
 
-def _fit_stackers(model: PropagandaDetector, analyses: Sequence[Analysis]) -> list[Prediction]:
-    """Fit both stackers and the threshold after them. The predictions are cross-validated."""
-    judge, gold = Judge(model), [analysis.document.spans for analysis in analyses]
-    model.stacker["given"], given = fit_and_cross_validate(
-        judge, [analysis.given for analysis in analyses], gold, equal_any
-    )
-    model.stacker["found"], found = fit_and_cross_validate(
-        judge, [analysis.found for analysis in analyses], gold, agree_with_any
-    )
-    threshold = operating_points.fit_further_threshold(model, analyses, found)
-    model.config.further_technique_threshold = judge.further_threshold = threshold
     return [
-        Prediction(a.document, judge.choose(a.given, on_given), judge.choose(a.found, on_found))
-        for a, on_given, on_found in zip(analyses, given, found, strict=True)
+        HeldOut(document, words, tables, classify)
+        for batch in batches(tqdm(documents, desc="held-out articles", unit="article"))
+        for document, words in zip(
+            batch, predictor.words([own.text for own in batch], Pace()), strict=True
+        )
     ]
 
 

@@ -1,24 +1,23 @@
 """The few numbers that set how bold the chain is, each the best of a small grid."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
-from propaganda_detection.modeling.detector import PropagandaDetector
-from propaganda_detection.pipelines.detection.classification import Judge
-from propaganda_detection.pipelines.detection.identification import Tagging, find_spans
-from propaganda_detection.pipelines.evaluation.analysis import Analysis
-from propaganda_detection.processing.rules.heuristics import RuleConstants, Scores
+from propaganda_detection.pipelines.training.fitting.held_out import HeldOut
+from propaganda_detection.pipelines.training.fitting.stacking import (
+    Stacked,
+    fit_and_cross_validate,
+)
+from propaganda_detection.processing.decoding.decoder import Decoder
+from propaganda_detection.processing.rules.heuristics import RULES, RuleConstants
 from propaganda_detection.processing.scoring.measures import score
-from propaganda_detection.processing.spans import Document, Span
+from propaganda_detection.processing.spans import Span
 
 # A tie goes to the grid's first value, the most cautious or the paper's, unless another is named.
-_DECODING_GRIDS = {
-    "viterbi": ("outside_bias", [-0.125 * step for step in range(25)], 0.0),
-    "marginals": ("word_threshold", [step / 20 for step in range(14, 0, -1)], 0.5),
-}
+_OUTSIDE_BIASES = [-0.125 * step for step in range(25)]
+_WORD_THRESHOLDS = [step / 20 for step in range(14, 0, -1)]
 _SPAN_THRESHOLDS = [step / 20 for step in range(17)]
 _TECHNIQUE_WORD_THRESHOLDS = [0.3, 0.25, 0.2, 0.15, 0.1, 0.08, 0.06, 0.04, 0.03, 0.02, 0.01]
 _TECHNIQUE_SPAN_THRESHOLDS = [step / 40 for step in range(6, 21)]
@@ -26,95 +25,87 @@ _ONE_MATCH_THRESHOLDS = [0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5]
 _FURTHER_THRESHOLDS = [1.0, 0.6, 0.5, 0.45, 0.4, 0.35, 0.3, 0.25, 0.2]
 
 
-def fit_decoding(
-    model: PropagandaDetector, documents: Sequence[Document], taggings: Sequence[Tagging]
-) -> None:
-    """Set the bias or threshold with the best SI score. Unadjusted, taggers find too few spans."""
-    gold = [document.spans for document in documents]
-    if model.config.decoding == "techniques":
-        _fit_technique_decoding(model, gold, taggings)
-        return
-    setting, grid, neutral = _DECODING_GRIDS[model.config.decoding]
-
-    def f1(value: float) -> float:
-        setattr(model.config, setting, value)
-        return score("si", zip(gold, find_spans(model, taggings), strict=True))["f1"]
-
-    setattr(model.config, setting, _best(grid, f1, neutral))
+def fit_finder(decoder: Decoder, articles: Sequence[HeldOut]) -> Decoder:
+    """The finder's thresholds or bias. Unadjusted, taggers find too few spans."""
+    return _FINDER_FITS[decoder.settings.decoding](decoder, articles)
 
 
-def _fit_technique_decoding(
-    model: PropagandaDetector, gold: Sequence[Sequence[Span]], taggings: Sequence[Tagging]
-) -> None:
-    """These spans come with techniques, so both thresholds are set for the sum of SI and FLC."""
-
-    def f1(setting: str, value: float) -> float:
-        setattr(model.config, setting, value)
-        pairs = list(zip(gold, find_spans(model, taggings), strict=True))
-        return score("si", pairs)["f1"] + score("flc", pairs)["f1"]
-
-    model.config.word_threshold = float(np.median(_TECHNIQUE_WORD_THRESHOLDS))
-    for setting, grid in (
-        ("span_threshold", _TECHNIQUE_SPAN_THRESHOLDS),
-        ("word_threshold", _TECHNIQUE_WORD_THRESHOLDS),
-    ):
-        setattr(model.config, setting, _best(grid, partial(f1, setting), 0.3))
-
-
-def fit_rule_constants(model: PropagandaDetector, analyses: Sequence[Analysis]) -> RuleConstants:
+def fit_rule_constants(decoder: Decoder, articles: Sequence[HeldOut]) -> Decoder:
     """The paper's constants, but for one that suits only an overconfident classifier."""
-    judge = Judge(model)
+    cases = [article.given(decoder) for article in articles]
 
-    def f1(threshold: float) -> float:
-        judge.rules = replace(judge.rules, constants=RuleConstants(one_match_threshold=threshold))
-        pairs = ((a.document.spans, judge.spans(a.given, stacked=False)) for a in analyses)
-        return score("tc", pairs)["f1"]
+    def f1(trial: Decoder) -> float:
+        spans = (a.judge(trial).spans(c, RULES) for a, c in zip(articles, cases, strict=True))
+        return _f1(articles, spans, "tc")
 
-    return RuleConstants(one_match_threshold=_best(_ONE_MATCH_THRESHOLDS, f1))
+    grid = [RuleConstants(one_match_threshold=value) for value in _ONE_MATCH_THRESHOLDS]
+    return _best(decoder, "rule_constants", grid, f1)
 
 
-def fit_span_threshold(
-    model: PropagandaDetector, analyses: Sequence[Analysis], scores: Sequence[Scores]
-) -> float:
-    """The least peak probability that a span needs, for the best sum of SI and FLC."""
-    judge = Judge(model)
-    found = [
-        [(choice.span, a.tagging.peak(choice.span)) for choice in judge.choose(a.found, own)]
-        for a, own in zip(analyses, scores, strict=True)
+def fit_further_threshold(decoder: Decoder, articles: Sequence[HeldOut], found: Stacked) -> Decoder:
+    """The score above which a found span's second technique improves FLC."""
+
+    def f1(trial: Decoder) -> float:
+        return _f1(articles, ([c.span for c in own] for own in found.choices(trial)), "flc")
+
+    return _best(decoder, "further_technique_threshold", _FURTHER_THRESHOLDS, f1)
+
+
+def _fit_viterbi(decoder: Decoder, articles: Sequence[HeldOut]) -> Decoder:
+    return _best(decoder, "outside_bias", _OUTSIDE_BIASES, _finder_f1(articles, "si"), 0.0)
+
+
+def _fit_marginals(decoder: Decoder, articles: Sequence[HeldOut]) -> Decoder:
+    """Flat spans get their techniques from a first stacker, so that FLC has a say."""
+    decoder = _best(decoder, "word_threshold", _WORD_THRESHOLDS, _finder_f1(articles, "si"), 0.5)
+    stacked = fit_and_cross_validate(decoder, articles, [a.found(decoder) for a in articles])
+    choices = stacked.choices(decoder)
+    peaks = [
+        [decoder.finder.peak(article.words, choice.span) for choice in own]
+        for article, own in zip(articles, choices, strict=True)
     ]
 
-    def f1(threshold: float) -> float:
-        pairs = [
-            (analysis.document.spans, [span for span, peak in own if peak >= threshold])
-            for analysis, own in zip(analyses, found, strict=True)
-        ]
-        return score("si", pairs)["f1"] + score("flc", pairs)["f1"]
-
-    return _best(_SPAN_THRESHOLDS, f1)
-
-
-def fit_further_threshold(
-    model: PropagandaDetector, analyses: Sequence[Analysis], scores: Sequence[Scores]
-) -> float:
-    """The score above which a found span's second technique improves FLC."""
-    judge = Judge(model)
-
-    def f1(threshold: float) -> float:
-        judge.further_threshold = threshold
-        pairs = (
-            (analysis.document.spans, [choice.span for choice in judge.choose(analysis.found, own)])
-            for analysis, own in zip(analyses, scores, strict=True)
+    def f1(trial: Decoder) -> float:
+        floor = trial.settings.span_threshold
+        spans = (
+            [choice.span for choice, peak in zip(*own, strict=True) if peak >= floor]
+            for own in zip(choices, peaks, strict=True)
         )
-        return score("flc", pairs)["f1"]
+        return _f1(articles, spans, "si", "flc")
 
-    return _best(_FURTHER_THRESHOLDS, f1)
+    return _best(decoder, "span_threshold", _SPAN_THRESHOLDS, f1)
+
+
+def _fit_techniques(decoder: Decoder, articles: Sequence[HeldOut]) -> Decoder:
+    """These spans come with techniques, so both thresholds are set for the sum of SI and FLC."""
+    f1 = _finder_f1(articles, "si", "flc")
+    decoder = decoder.with_settings(word_threshold=float(np.median(_TECHNIQUE_WORD_THRESHOLDS)))
+    decoder = _best(decoder, "span_threshold", _TECHNIQUE_SPAN_THRESHOLDS, f1, 0.3)
+    return _best(decoder, "word_threshold", _TECHNIQUE_WORD_THRESHOLDS, f1, 0.3)
+
+
+_FINDER_FITS = {"viterbi": _fit_viterbi, "marginals": _fit_marginals, "techniques": _fit_techniques}
+
+
+def _finder_f1(articles: Sequence[HeldOut], *tasks: str) -> Callable[[Decoder], float]:
+    return lambda trial: _f1(articles, (trial.find(own.words) for own in articles), *tasks)
+
+
+def _f1(articles: Sequence[HeldOut], predicted: Iterable[Sequence[Span]], *tasks: str) -> float:
+    pairs = [(own.document.spans, spans) for own, spans in zip(articles, predicted, strict=True)]
+    return sum(score(task, pairs)["f1"] for task in tasks)
 
 
 def _best(
-    grid: Sequence[float], measure: Callable[[float], float], neutral: float | None = None
-) -> float:
+    decoder: Decoder,
+    setting: str,
+    grid: Sequence[Any],
+    measure: Callable[[Decoder], float],
+    neutral: float | None = None,
+) -> Decoder:
     """The peak of the curve after smoothing, since a few dozen articles make it jagged."""
-    curve = np.pad([measure(value) for value in grid], 1, mode="edge")
-    smooth = np.convolve(curve, [1, 2, 1], mode="valid").round(9)
+    curve = [measure(decoder.with_settings(**{setting: value})) for value in grid]
+    smooth = np.convolve(np.pad(curve, 1, mode="edge"), [1, 2, 1], mode="valid").round(9)
     peaks = [grid[index] for index in np.flatnonzero(smooth == smooth.max()).tolist()]
-    return peaks[0] if neutral is None else min(peaks, key=lambda value: abs(value - neutral))
+    best = peaks[0] if neutral is None else min(peaks, key=lambda value: abs(value - neutral))
+    return decoder.with_settings(**{setting: best})

@@ -1,52 +1,58 @@
 """Fitting a stacker, and scoring each article with one that never saw it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from propaganda_detection.pipelines.detection.classification import Judge, Opinions
+from propaganda_detection.pipelines.training.fitting.held_out import HeldOut
+from propaganda_detection.processing.decoding.decoder import Decoder
+from propaganda_detection.processing.decoding.judge import Case, Choice
 from propaganda_detection.processing.rules.heuristics import Scores
 from propaganda_detection.processing.rules.stacker import few_weights, fit_stacker, stack
+from propaganda_detection.processing.scoring.calibration import agree_with_any
 from propaganda_detection.processing.spans import Span
 
 _FOLDS = 10
 
 
-def equal_any(spans: Sequence[Span], gold: Sequence[Span]) -> list[bool]:
-    """Whether each span is a gold one, exactly."""
-    known = set(gold)
-    return [span in known for span in spans]
+@dataclass(frozen=True, eq=False)
+class Stacked:
+    """The weights from all articles, and each article's scores from the other folds."""
+
+    weights: dict[str, float]
+    cases: Sequence[Case]
+    scores: Sequence[Scores]
+
+    def choices(self, decoder: Decoder) -> list[list[Choice]]:
+        return list(map(decoder.judge.choose, self.cases, self.scores))
 
 
 def fit_and_cross_validate(
-    judge: Judge,
-    opinions: Sequence[Opinions],
-    gold: Sequence[Sequence[Span]],
-    are_right: Callable[[list[Span], Sequence[Span]], list[bool]],
-) -> tuple[dict[str, float], list[Scores]]:
-    """The weights from all articles, and each article's scores from the other folds."""
-    labels = judge.rules.labels
-    features = [judge.features(own) for own in opinions]
-    targets = [
-        np.array(
-            are_right(
-                [Span(s.start, s.end, label) for s in own.evidence.spans for label in labels],
-                truths,
-            ),
-            bool,
-        ).reshape(-1, len(labels))
-        for own, truths in zip(opinions, gold, strict=True)
-    ]
-
-    # Found spans need a term per technique: the taggers' false alarms favour some techniques.
+    decoder: Decoder, articles: Sequence[HeldOut], cases: Sequence[Case]
+) -> Stacked:
+    """`cases` are all of given spans, or all of found ones."""
+    pairs = list(zip(articles, cases, strict=True))
+    features = [article.judge(decoder).features(case) for article, case in pairs]
+    targets = [_targets(case, article.document.spans, decoder.labels) for article, case in pairs]
     names = list(features[0])
-    groups = (
-        [[n] for n in names] if opinions[0].request.tagging else few_weights(names, judge.rules)
-    )
+    # Found spans need a term per technique: the taggers' false alarms favour some techniques.
+    groups = [[name] for name in names]
+    if cases[0].kind == "given":
+        groups = few_weights(names, articles[0].judge(decoder).rules)
 
     def fit(left_out: int | None) -> dict[str, float]:
         kept = [index for index in range(len(targets)) if index % _FOLDS != left_out]
         return fit_stacker([features[i] for i in kept], [targets[i] for i in kept], groups=groups)
 
     folds = [fit(fold) for fold in range(min(_FOLDS, len(targets)))]
-    return fit(None), [stack(folds[i % _FOLDS], own) for i, own in enumerate(features)]
+    scores = [stack(folds[index % _FOLDS], own) for index, own in enumerate(features)]
+    return Stacked(fit(None), cases, scores)
+
+
+def _targets(case: Case, gold: Sequence[Span], labels: Sequence[str]) -> np.ndarray:
+    """[places, techniques]. A given span must be a gold one, and a found one overlap one."""
+    spans = [Span(s.start, s.end, label) for s in case.evidence.spans for label in labels]
+    exact = set(gold)
+    right = [s in exact for s in spans] if case.kind == "given" else agree_with_any(spans, gold)
+    return np.array(right, bool).reshape(-1, len(labels))

@@ -1,10 +1,8 @@
 """Decoding by technique, which lets spans nest."""
 
-import numpy as np
 import pytest
 
 from propaganda_detection import Document, InputError, Span, evaluate, pipeline, train
-from propaganda_detection.processing.text.alignment import technique_spans
 from tests import tiny
 
 SETTINGS = tiny.SINGLE_PASS | {"si.decoding": "techniques", "single_pass.word_techniques": True}
@@ -42,13 +40,6 @@ def test_it_is_scored_ablated_and_saved_like_any_model(detect, tmp_path):
     assert "do not nest" not in (tmp_path / "README.md").read_text()
     text = articles[0].text
     assert pipeline("propaganda-detection", model=str(tmp_path))(text) == detect(text)
-
-
-def test_each_technique_has_its_own_spans_and_a_likely_beginning_parts_them(detect):
-    tags = np.array([[0, 1, 0], [0, 0, 1], [0, 0, 1], [0, 0, 1], [0, 1, 0], [1, 0, 0]])
-    covering = {"A": np.array([1, 1, 0, 1, 1, 1]), "B": np.array([0, 1, 1, 0, 0, 0])}
-    spans = technique_spans(detect.encoder.encode("aa bb cc dd ee ff"), tags, covering, 0.5)
-    assert spans == [Span(0, 5, "A"), Span(9, 11, "A"), Span(12, 14, "A"), Span(3, 8, "B")]
 
 
 def test_it_needs_a_member_that_knows_its_words_techniques(tiny_recipe, tmp_path):

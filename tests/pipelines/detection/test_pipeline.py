@@ -2,10 +2,11 @@ import itertools
 import json
 import textwrap
 
+import pandas
 import pytest
 import torch
 import transformers
-from datasets import Dataset
+from datasets import Dataset, Features
 
 from propaganda_detection import InputError, pipeline
 from propaganda_detection.processing.text.limits import MAX_CHARACTERS
@@ -151,6 +152,10 @@ def test_filters(tiny_detect, tiny_model):
         (TEXT, {"threshold": 50}, "from 0 to 1"),
         (TEXT, {"techniques": ["Irony"]}, "unknown technique 'Irony'"),
         (TEXT, {"batch_size": 0}, "positive integer"),
+        (TEXT, {"level": "word"}, "level must be one of"),
+        (TEXT, {"language": "Klingon"}, "two-letter code"),
+        (TEXT, {"top_k": 2}, 'has no "spans"'),
+        ({"text": TEXT, "spans": []}, {"level": "article"}, 'only with level="span"'),
         (TEXT, {"treshold": 0.5}, "unknown option 'treshold'"),
     ],
 )
@@ -169,3 +174,61 @@ def test_only_a_text_over_the_limit_is_refused(tiny_detect):
 def test_another_language_gets_a_warning(tiny_detect):
     with pytest.warns(UserWarning, match="English-only"):
         tiny_detect("Городской совет собрался во вторник и обсудил новый мост.")
+
+
+@pytest.mark.parametrize("level", ["span", "sentence", "article"])
+def test_a_series_gives_a_column_with_its_index(tiny_detect, level):
+    frame = pandas.DataFrame({"text": [PLAIN, TEXT, ""]}, index=[7, 3, 7])
+    result = frame.assign(found=tiny_detect(frame["text"], level=level))
+    assert result["found"].tolist() == tiny_detect([PLAIN, TEXT, ""], level=level)
+
+
+def test_a_missing_text_in_a_series_is_named_by_its_index(tiny_detect):
+    with pytest.raises(InputError, match="input 'b' must be a string"):
+        tiny_detect(pandas.Series({"a": TEXT, "b": None}))
+
+
+@pytest.mark.parametrize("level", ["span", "sentence", "article"])
+def test_a_dataset_is_mapped_whatever_its_first_batch_holds(tiny_detect, level):
+    texts = Dataset.from_dict({"text": ["", TEXT]})
+    mapped = texts.map(
+        lambda rows: {"found": tiny_detect(rows["text"], level=level)},
+        batched=True,
+        batch_size=1,
+        features=Features({**texts.features, "found": tiny_detect.features(level)}),
+        new_fingerprint="mapped",
+    )
+    assert list(mapped["found"]) == tiny_detect(["", TEXT], level=level, batch_size=1)
+
+
+def test_top_k_ranks_the_techniques_of_each_given_span(tiny_detect):
+    result = tiny_detect({"text": TEXT, "spans": [(80, 90), (44, 57)]}, top_k=5)
+    assert [span["start"] for span in result] == [80] * 3 + [44] * 3
+    for own, best in ((result[:3], "Scare"), (result[3:], "Insult")):
+        assert own[0]["entity_group"] == best
+        assert {span["entity_group"] for span in own} == set(tiny.CUES)
+        assert own == sorted(own, key=lambda span: -span["score"])
+
+
+def test_found_and_given_spans_know_whose_words_they_are(tiny_detect):
+    text = 'One member said greedy crooks in the hall. "We heard total ruin."'
+    own, quoted = tiny_detect(text)
+    assert (own["quoted"], quoted["quoted"]) == (False, True)
+    assert (tiny_detect(text, quoted=False), tiny_detect(text, quoted=True)) == ([own], [quoted])
+    assert tiny_detect({"text": text, "spans": [quoted]})[0]["quoted"] is True
+
+
+def test_sentences_and_the_article(tiny_detect):
+    plain, *loaded = tiny_detect(TEXT, level="sentence")
+    assert " ".join(sentence["word"] for sentence in (plain, *loaded)) == TEXT
+    assert [sentence["entity_group"] for sentence in loaded] == ["Insult", "Scare"]
+    assert plain["score"] < 0.4 < min(sentence["score"] for sentence in loaded)
+    article = tiny_detect(TEXT, level="article")
+    assert article["rate"] * article["words"] / 1000 == pytest.approx(2, abs=0.3)
+    assert tiny_detect("", level="sentence") == []
+    assert tiny_detect("", level="article")["rate"] == 0
+
+
+def test_transformers_own_factory_takes_bundled_names(monkeypatch, tiny_model):
+    monkeypatch.setattr("propaganda_detection.registration.bundled", lambda name: str(tiny_model))
+    assert len(transformers.pipeline("propaganda-detection", model="fast")(TEXT)) == 2

@@ -7,12 +7,12 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 import torch
+from propaganda_detection.pipelines.detection.classification import Request, ask_classifiers
+from propaganda_detection.pipelines.detection.identification import Article
 from transformers import TrainingArguments
 
 from propaganda_detection import Document, InputError, Span, evaluate, pipeline, train
 from propaganda_detection.modeling.storage import load_member
-from propaganda_detection.pipelines.detection.classification import Request, ask_classifiers
-from propaganda_detection.pipelines.detection.identification import Article
 from propaganda_detection.pipelines.training import teaching
 from propaganda_detection.pipelines.training.batches import Collator, EpochSampler
 from propaganda_detection.pipelines.training.trainer import MemberTrainer

@@ -1,7 +1,7 @@
 import pytest
 
+from propaganda_detection.processing.decoding.boundaries import tidy_spans
 from propaganda_detection.processing.spans import Span
-from propaganda_detection.processing.text.boundaries import tidy_spans
 
 
 def tidied(marked):
@@ -38,6 +38,7 @@ def test_a_span_with_nothing_left_is_dropped(marked):
         ('"|liar|"', '"liar"'),
         ("a “|liar|” b", "“liar”"),
         ("a ‘|liar|’ b", "‘liar’"),
+        ("彼は「|嘘|」だ", "「嘘」"),
         ('a |“liar|" b', '“liar"'),
         ('a |"liar", |b', '"liar"'),
         ('"|liar| said"', "liar"),

@@ -7,8 +7,10 @@ import regex
 from propaganda_detection.processing.spans import Span
 
 # Marks belong to the letter before them.
-_ALPHANUMERIC_CORE = regex.compile(r"[\p{L}\p{N}](?:.*[\p{L}\p{N}])?\p{M}*", regex.DOTALL)
-_QUOTE_FAMILIES = ('"“”„‟«»', "'‘’‚‛")
+_ALPHANUMERIC_CORE = regex.compile(
+    r"[\p{L}\p{N}](?:.*[\p{L}\p{N}])?(?:\p{M}[\u200c\u200d]?)*", regex.DOTALL
+)
+_QUOTE_FAMILIES = ('"“”„‟«»', "'‘’‚‛", "「」", "『』")
 
 
 def tidy_spans(text: str, spans: Iterable[Span]) -> list[Span]:

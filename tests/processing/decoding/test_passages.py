@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from propaganda_detection.processing.decoding.passages import missed_passages
 from propaganda_detection.processing.spans import Span
-from propaganda_detection.processing.text.passages import missed_passages
 
 TEXT = "aa bb cc dd ee ff"
 PLAIN, OPENS, GOES_ON = [1, 0, 0], [0.4, 0.6, 0], [0.4, 0, 0.6]

@@ -1,0 +1,1 @@
+"""From the members' outputs to spans, sentences and rates, on numpy arrays alone."""
