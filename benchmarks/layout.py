@@ -6,13 +6,10 @@ Each layout swaps spaces and line breaks one for one, so the gold offsets still 
 import argparse
 import re
 import sys
-from dataclasses import replace
 from pathlib import Path
 
-from propaganda_detection import read_corpus
-from propaganda_detection.pipelines.detection.identification import find_spans
-from propaganda_detection.pipelines.detection.pipeline import load_pipeline
-from propaganda_detection.pipelines.evaluation.analysis import Analyser
+from propaganda_detection import Span, read_corpus
+from propaganda_detection.pipelines.detection.loading import load_chain
 from propaganda_detection.processing.scoring.measures import score
 
 MAX_LOSS = 1.5
@@ -41,13 +38,12 @@ def main() -> None:
 
     documents = read_corpus(arguments.ptc, split="dev").documents
     gold = [document.spans for document in documents]
-    detect = load_pipeline(arguments.model)
-    analyser = Analyser(detect.model, detect.runner())
+    detect = load_chain(arguments.model)
     print("| Layout | SI F1 |\n|---|---|")
     scores = []
     for name, layout in LAYOUTS.items():
-        taggings = analyser.tag([replace(item, text=layout(item.text)) for item in documents])
-        found = find_spans(detect.model, taggings)
+        results = detect([layout(item.text) for item in documents])
+        found = [[Span(span["start"], span["end"]) for span in own] for own in results]
         scores.append(100 * score("si", zip(gold, found, strict=True))["f1"])
         print(f"| {name} | {scores[-1]:.2f} |", flush=True)
     if scores[0] - min(scores) > MAX_LOSS:

@@ -1,4 +1,4 @@
-"""Time and peak memory of the pipeline on one long document, made of PTC's dev articles."""
+"""Time and peak memory of the chain on one long document, made of PTC's dev articles."""
 
 import argparse
 import re
@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from propaganda_detection import read_corpus
-from propaganda_detection.pipelines.detection.pipeline import load_pipeline
+from propaganda_detection.pipelines.detection.loading import load_chain
 
 MAX_PEAK_GB = {"accurate": 8}
 MAX_PEAK_GB_OF_OTHERS = 3
@@ -26,7 +26,7 @@ def main() -> None:
 
     corpus = read_corpus(arguments.ptc, split="dev")
     words = re.findall(r"\S+\s*", "\n".join(article.text for article in corpus.documents))
-    detect = load_pipeline(arguments.model, device="cpu", dtype=arguments.dtype)
+    detect = load_chain(arguments.model, device="cpu", dtype=arguments.dtype)
     detect("".join(islice(words, 300)))
     print("| Words | Spans | Seconds | Words a second | Peak memory, GB |\n|---|---|---|---|---|")
     rates = []

@@ -85,3 +85,25 @@ def test_an_unusable_device_gets_one_line(propaganda, tiny_model, corpus):
     )
     assert status == 1
     assert err.splitlines()[-1].startswith("propaganda: the device x cannot be used")
+
+
+def test_against_gives_the_paired_difference(propaganda, tiny_model, corpus, tmp_path):
+    timid = shutil.copytree(tiny_model, tmp_path / "timid")
+    config = json.loads((timid / "config.json").read_text())
+    (timid / "config.json").write_text(json.dumps(config | {"span_threshold": 1.1}))
+    command = ["evaluate", "--model", tiny_model, "--data", corpus, "--against"]
+    results = json.loads(propaganda(*command, timid, "--json")[1])
+    si, tc = results["against"]["si"], results["against"]["tc"]
+    assert (si["f1"], si["difference"]) == (0, results["si"]["f1"])
+    assert 0 < si["interval"][0] <= si["difference"] <= si["interval"][1]
+    assert (tc["difference"], tc["interval"]) == (0, [0, 0])
+    assert "Against timid" in propaganda(*command, timid)[1]
+
+
+def test_it_scores_sentences_and_article_rates(propaganda, tiny_model, corpus):
+    command = ["evaluate", "--model", tiny_model, "--data", corpus]
+    results = json.loads(propaganda(*command, "--json")[1])
+    assert results["sentences"]["f1"] == 1
+    assert results["rates"]["rank_correlation"] > 0.8
+    assert results["rates"]["rate"] == pytest.approx(results["rates"]["gold_rate"], rel=0.2)
+    assert "Sentence F1 at a score of 0.4" in propaganda(*command)[1]

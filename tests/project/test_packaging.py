@@ -51,7 +51,7 @@ def test_an_installed_copy_is_whole_and_works_without_the_network(route, base_de
     for source in SOURCES:
         ignored = shutil.ignore_patterns("__pycache__")
         shutil.copytree(ROOT / source, project / source, symlinks=True, ignore=ignored)
-    for name in ("setup.cfg", "pyproject.toml", "README.md", "LICENSE"):
+    for name in ("setup.cfg", "pyproject.toml", "README.md", "LICENSE", "propaganda_spacy.py"):
         shutil.copy(ROOT / name, project)
     if route == "wheel":
         subprocess.run([sys.executable, "-m", "build", "--no-isolation", project], check=True)
@@ -65,6 +65,7 @@ def test_an_installed_copy_is_whole_and_works_without_the_network(route, base_de
     subprocess.run([*install, "--no-index", "--target", site, origin], check=True)
 
     assert [path for path in source_files() if not (site / installed_path(path)).exists()] == []
+    assert (site / "propaganda_spacy.py").is_file()
     result = subprocess.run(
         [sys.executable, "-c", FIRST_USE, site],
         cwd=tmp_path,
