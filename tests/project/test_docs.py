@@ -6,7 +6,7 @@ import pytest
 import propaganda_detection
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def examples(page):
@@ -15,10 +15,14 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_the_examples_run(page, tmp_path, monkeypatch):
+def test_the_examples_run_and_print_what_they_show(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names = {}
-    exec(compile("\n".join(examples(page)), page.name, "exec"), names)
+    for code in examples(page):
+        exec(compile(code, page.name, "exec"), names)
+        printed = capsys.readouterr().out.splitlines()
+        if shown := re.findall(r"^#> (.*)", code, re.M):
+            assert printed == shown
     assert names.keys() & set(propaganda_detection.__all__)
 
 
