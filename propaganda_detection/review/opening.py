@@ -11,6 +11,7 @@ from propaganda_detection.pipelines.corpus.results import Filters, Result
 from propaganda_detection.pipelines.corpus.survey import survey_articles
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.tables.articles import Article
+from propaganda_detection.processing.rates.correction import LEAST_REVIEWED
 from propaganda_detection.review.desk import Desk
 from propaganda_detection.review.journal import Journal
 from propaganda_detection.review.sampling import Plan, draw, reading_order
@@ -56,6 +57,12 @@ def open_desk(
     journal.create()
     if sample and sample != journal.review.sample:
         journal.append(sample.record())
+    if sample and any(sample.per_group < min(s.population, LEAST_REVIEWED) for s in sample.strata):
+        warnings.warn(
+            f"propaganda compare needs {LEAST_REVIEWED} reviewed articles to correct a group's "
+            f"rate, and this draws {sample.per_group}; you can raise --sample later",
+            stacklevel=1,
+        )
     desk = Desk(journal, worklist, suggester, own_labels)
     others = journal.review.articles.keys() - worklist.positions.keys()
     if absent := sum(desk.status(key) != "new" for key in others):

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from propaganda_detection.processing.formats.annotations.review_file import ReviewedArticle
+from propaganda_detection.processing.rates.correction import LEAST_REVIEWED
 from propaganda_detection.processing.text.language import is_plainly_not_english
 from propaganda_detection.processing.text.quotation import Quotations
 from propaganda_detection.review.desk import Desk
@@ -18,7 +19,8 @@ def sample_facts(desk: Desk) -> dict[str, Any] | None:
     if (sample := desk.review.sample) is None:
         return None
     population = sum(stratum.population for stratum in sample.strata)
-    return {"perGroup": sample.per_group, "groupBy": sample.group_by, "population": population}
+    sizes = {"perGroup": sample.per_group, "population": population, "least": LEAST_REVIEWED}
+    return {"groupBy": sample.group_by, **sizes}
 
 
 def decisions(desk: Desk, article: ReviewedArticle) -> dict[str, Any]:

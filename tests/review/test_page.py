@@ -198,3 +198,59 @@ def test_the_list_is_searched_and_keeps_her_place(review, page):
         expect(page.locator("h1")).to_have_text("Rain #78")
         page.locator(".where a").click()
         expect(page.locator(".stage")).to_have_text(["✓ Done"])
+
+
+def test_a_double_click_decides_nothing_that_she_has_not_seen(review, page):
+    def click_again():
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+
+    with review("articles.csv") as client:
+        start(page, client)
+        control(page, "Change").click()
+        page.locator("dialog").get_by_role("button", name="Doubt").hover()
+        click_again()
+        choose_by_keys(page, "Escape")
+        assert on_disk(page) == []
+        press(page, "a a a")
+        control(page, "Mark as done").click()
+        expect(page.locator("h1")).to_have_text("Article 2")
+        click_again()
+        on_disk(page)
+        assert [row["status"] for row in client.rows()] == ["done", "new", "new"]
+
+
+def test_a_reload_keeps_her_place_in_a_long_article(review, page):
+    write_table("long.csv", [TEXT + "\nA calm line." * 200])
+    with review("long.csv") as client:
+        start(page, client)
+        press(page, "ArrowRight")
+        page.evaluate("scrollTo(0, 3000)")
+        page.reload()
+        assert texts_of(page, "mark.current") == ["evil"]
+        assert page.evaluate("scrollY") == 3000
+
+
+def test_a_finger_drags_an_end_over_a_tag_on_a_phone_on_its_side(review, browser):
+    phone = browser.browser.new_context(viewport={"width": 740, "height": 360}, has_touch=True)
+    with phone, review("articles.csv") as client:
+        page = phone.new_page()
+        start(page, client)
+        assert page.locator(".editor").bounding_box()["height"] < 130
+        screen = phone.new_cdp_session(page)
+
+        def touch(kind, *points):
+            fingers = [{"x": x, "y": y} for x, y in points]
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+
+        x, y, height = knob_of(page, "end")
+        touch("touchStart", (x, y))
+        touch("touchMove", (x - 20, y))
+        page.locator(".dragging").wait_for()
+        tag = page.locator(".tag").nth(1).bounding_box()
+        touch("touchMove", (tag["x"] + 40, tag["y"] + (tag["height"] + height) / 2 + 4))
+        touch("touchEnd")
+        expect(page.locator(".left")).to_have_text("2 left to decide")
+        assert on_disk(page) == [("liar with an evil", LIAR, "kept")]
+        colours = "marks => marks.map(mark => mark.style.getPropertyValue('--colour'))"
+        assert len(set(page.locator("mark.current").evaluate_all(colours))) == 1

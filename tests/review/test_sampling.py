@@ -67,6 +67,14 @@ def test_a_sample_goes_on_without_its_options_and_can_grow(review):
     assert read_review(LABELS).sample.per_group == 5
 
 
+@pytest.mark.parametrize(("size", "is_warned"), [("11", True), ("12", False)])
+def test_she_is_told_first_if_a_sample_is_too_small_to_correct_rates(
+    review, capsys, size, is_warned
+):
+    with review("outlets.csv", "--sample", size, "--group-by", "outlet"):
+        assert ("compare needs 20" in capsys.readouterr().err) == is_warned
+
+
 def test_a_sample_is_never_drawn_anew(review, refusal):
     with review(*SAMPLE):
         before = LABELS.read_bytes()

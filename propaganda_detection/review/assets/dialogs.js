@@ -4,10 +4,11 @@
 function ask(title, introduction, choices, kind = "") {
   const dialog = element("dialog", { class: kind, "aria-label": title });
   let answer = null;
-  const choose = (value) => () => {
-    answer = value;
-    dialog.close();
-  };
+  const choose = (value) =>
+    onSingleClick(() => {
+      answer = value;
+      dialog.close();
+    });
   const buttons = choices.map(([value, content, attributes]) => button(content, choose(value), attributes));
   dialog.append(
     element("div", {},
@@ -16,7 +17,7 @@ function ask(title, introduction, choices, kind = "") {
       element("div", { class: "choices" }, buttons),
     ),
   );
-  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
+  dialog.addEventListener("click", (event) => event.target === dialog && choose(null)(event));
   dialog.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const here = buttons.indexOf(document.activeElement);

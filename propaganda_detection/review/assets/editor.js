@@ -13,7 +13,7 @@ function editorFor(opened, onDone) {
     panel: [controls, guide()],
     onChoose: (span) => draft?.isDrawn || goTo(span.id, false),
   });
-  const handles = handlesFor(view, drag, drop);
+  const handles = handlesFor(view, offsetAt, drag, drop);
   let saved = opened;
   let currentId = null;
   // Words for a new highlight. Until `isDrawn`, they are the browser's selection, which a redraw would end.
@@ -46,6 +46,8 @@ function editorFor(opened, onDone) {
     Object.assign(shown.find((span) => span.current) ?? {}, dragged);
     // A save changes nothing that is shown, and must not end a selection that she has begun since.
     if (drawn !== (drawn = JSON.stringify(shown))) view.update(shown);
+    // Also where another span lies inside it, so that she sees what she decides on.
+    for (const mark of view.node.querySelectorAll("mark.current")) coloured(mark, draft?.isDrawn ? DRAFT : now.current.label);
     view.node.classList.toggle("selecting", Boolean(draft && !draft.isDrawn));
     handles.place();
   }
@@ -93,6 +95,13 @@ function editorFor(opened, onDone) {
     change({ [id]: { ...fields, status: "kept" } });
     getSelection().removeAllRanges();
     goTo(id, false);
+  }
+
+  // Tags fill much of a phone's line, so one counts as the end of its span.
+  function offsetAt(x, y) {
+    const tag = document.elementFromPoint(x, y)?.closest(".tag");
+    const span = tag && state().spans.find((span) => view.tagOf(span) === tag);
+    return span ? span.end : view.offsetAt(x, y);
   }
 
   function drag(side, offset) {

@@ -1,7 +1,7 @@
 // Two knobs on the current highlight, which drag its ends with a mouse or a finger.
 
 // `onDrag(side, offset)` is called on the way, and `onDrop(isCancelled)` at the end.
-function handlesFor(view, onDrag, onDrop) {
+function handlesFor(view, offsetAt, onDrag, onDrop) {
   function handle(side) {
     const node = element("div", { class: `handle ${side}`, title: `Drag to move the ${side}`, hidden: true });
     let lift = null;
@@ -16,7 +16,7 @@ function handlesFor(view, onDrag, onDrop) {
     node.addEventListener("pointermove", (event) => {
       if (lift === null) return;
       view.node.classList.add("dragging");
-      const offset = view.offsetAt(event.clientX, event.clientY - lift);
+      const offset = offsetAt(event.clientX, event.clientY - lift);
       if (offset !== null) onDrag(side, side === "end" ? Math.max(offset - 1, 0) : offset);
     });
     for (const type of ["pointerup", "pointercancel"]) {

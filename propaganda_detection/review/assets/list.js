@@ -8,9 +8,10 @@ const factsOf = ({ facts }) => facts.map(([name, value]) => element("bdi", {}, `
 
 function sampleNote() {
   if (!REVIEW.sample) return null;
-  const { perGroup, groupBy, population } = REVIEW.sample;
+  const { perGroup, groupBy, population, least } = REVIEW.sample;
   const size = groupBy.length ? `up to ${whole(perGroup)} for each ${listed(groupBy)}` : whole(Math.min(perGroup, population));
-  return element("p", { class: "quiet" }, `A random sample: ${size}, out of ${counted(population, "article")}. Read them in this order. You may stop early.`);
+  const need = `To correct the model’s rates takes at least ${least}${groupBy.length ? " of each group" : ""}, or all that there are.`;
+  return element("p", { class: "quiet" }, `A random sample: ${size}, out of ${counted(population, "article")}. Read them in this order. ${need}`);
 }
 
 function listRow(row) {

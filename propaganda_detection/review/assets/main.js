@@ -62,11 +62,13 @@ function drawBar() {
   const isDone = editor.state().done;
   const reversal = (name, sign, title) =>
     control(name, [element("span", { class: "sign" }, sign), element("span", { class: "word" }, title)], () => reverse(name), { "aria-label": title, class: name, isIdle: !stored[name].length });
+  const primary = (words, action, options) => control("finish", words, onSingleClick(action), { class: "primary", ...options });
+  const onceSaved = { isIdle: stored.outbox.length > 0 };
   const finish = !isDone
-    ? control("finish", "Mark as done", editor.actions.finish, { key: "D", class: "primary" })
+    ? primary("Mark as done", editor.actions.finish, { key: "D" })
     : next
-      ? control("finish", "Next article", goOn, { class: "primary" })
-      : control("finish", "Download report", () => downloadReport(total > 1 ? null : editor.key), { class: "primary" });
+      ? primary("Next article", goOn, onceSaved)
+      : primary("Download report", () => downloadReport(total > 1 ? null : editor.key), onceSaved);
   const left = [whole(total - done), element("span", { class: "noun" }, total - done === 1 ? " article" : " articles"), " left"];
   redraw(barControls,
     element("div", { class: "where" },
@@ -143,8 +145,10 @@ async function navigate() {
   drawBar();
   content.querySelector("h1").focus({ preventScroll: true });
   scrollTo(0, 0);
-  editor?.start(spanToShow);
-  spanToShow = null;
+  const place = editor && memory.place?.key === editor.key && memory.place;
+  editor?.start(spanToShow ?? place?.id);
+  if (place) scrollTo(0, place.top);
+  [spanToShow, memory.place] = [null, null];
 }
 
 // She may have worked on this article in another tab.
@@ -177,7 +181,7 @@ saving.onAnswer = (answer) => (!answer || answer.key === editor?.key) && editor?
 
 // The panel stays below the bar, which grows with its alerts.
 new ResizeObserver(() => main.style.setProperty("--alerts", `${alerts.offsetHeight}px`)).observe(alerts);
-keepMemory(() => [memory]);
+keepMemory(() => [{ ...memory, place: editor && { key: editor.key, id: editor.state().current?.id, top: scrollY } }]);
 history.scrollRestoration = "manual";
 bar.append(barControls, alerts);
 main.classList.add("review");

@@ -15,13 +15,16 @@ const KEY_GUIDE = [
 // A button that keeps the focus when it is drawn again. Unlike a disabled one, an idle one can hold it.
 function control(name, content, action, { key, isIdle = false, ...attributes } = {}) {
   const hint = key && element("kbd", { "aria-hidden": "true" }, key);
-  return button([content, hint].flat(), () => isIdle || action(), {
+  return button([content, hint].flat(), (event) => isIdle || action(event), {
     "data-control": name,
     "aria-keyshortcuts": key ?? false,
     "aria-disabled": isIdle && "true",
     ...attributes,
   });
 }
+
+// The second click of a double one would land on whatever the first brought up, unread.
+const onSingleClick = (action) => (event) => event.detail > 1 || action();
 
 function redraw(holder, ...children) {
   const name = holder.contains(document.activeElement) && document.activeElement.dataset.control;
