@@ -35,6 +35,10 @@ _OPENINGS = {
 }
 
 
+class WrongEncoding(InputError):
+    """Text that does not decode. The message names an option of the commands."""
+
+
 def read_document(stream: IO[bytes], suffix: str, name: str, encoding: str = "utf-8") -> Extract:
     """The article in a file. `name` is for messages."""
     data = stream.read(MAX_DOCUMENT_BYTES + 1)
@@ -76,9 +80,9 @@ def _extract(data: bytes, kind: str, name: str, encoding: str) -> Extract:
     try:
         text = decode(data, encoding)
     except UnicodeError:
-        raise InputError(f"the file {not_in_encoding(encoding)}") from None
+        raise WrongEncoding(f"the file {not_in_encoding(encoding)}") from None
     if "\0" in text:
-        raise InputError(f"the file has a NUL character, so it {not_in_encoding(encoding)}")
+        raise WrongEncoding(f"the file has a NUL character, so it {not_in_encoding(encoding)}")
     return Extract(text) if kind == ".txt" else read_subtitles(text)
 
 

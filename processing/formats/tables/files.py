@@ -28,8 +28,15 @@ def suffix_of(path: PurePath) -> str:
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """The file's content, unpacked if its name ends in `.gz`."""
+    with path.open("rb") as file, unpacking(file, path) as stream:
+        yield stream
+
+
+@contextmanager
+def unpacking(file: IO[bytes], path: PurePath) -> Iterator[IO[bytes]]:
+    """The same for a file that is open already."""
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+        with gzip.open(file) if path.suffix.lower() == ".gz" else file as stream:
             yield cast(IO[bytes], stream)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path} is not a whole gzip file: {error}") from None

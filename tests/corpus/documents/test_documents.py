@@ -1,5 +1,6 @@
 """PDF, Word, subtitles and plain text."""
 
+import gzip
 import io
 import json
 import sys
@@ -146,6 +147,9 @@ def test_captions_that_roll_up_are_read_once_but_a_chant_is_kept():
         ("a.txt", rb"{\rtf1 One}", ".rtf files cannot be read"),
         ("a.doc", b"", "save it as plain text"),
         ("a.csv", b"text\nOne", "is a table"),
+        ("a.csv.gz", gzip.compress(b"text\nOne"), "is a table"),
+        ("a.txt.gz", gzip.compress(b"One")[:-4], "not a whole gzip file"),
+        ("a.txt", "Café".encode("cp1252"), "save it as UTF-8, or paste"),
         ("a.txt", b"  1 of 2 DOCUMENTS\r\nOne\r\n  2 of 2 DOCUMENTS\r\nTwo", "database export"),
         ("a.txt", b"A\nDocument POST000020160502ec520001a\n" * 2, "database export"),
         ("a.pdf", pdf(*[["One of several articles.", "End of Document"]] * 2), "database export"),
@@ -155,6 +159,10 @@ def test_captions_that_roll_up_are_read_once_but_a_chant_is_kept():
 def test_what_cannot_be_one_article_gets_its_cause(name, data, cause):
     with pytest.raises(InputError, match=f"^{name}.*{cause}"):
         read_upload(data, name)
+
+
+def test_a_gzipped_upload_is_unpacked():
+    assert text_of(gzip.compress(pdf(["One."])), "A.PDF.GZ") == "One."
 
 
 def test_one_article_from_a_database_is_read():
