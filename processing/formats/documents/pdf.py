@@ -26,10 +26,15 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]{2,} [\u0590-\u08ff]{2}")
 _PAGE_NUMBER = re.compile(r"(?:page )?(?:- )?\d{1,4}(?: -| ?(?:of|/) ?\d+)?", re.IGNORECASE)
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _LAST_HYPHEN = re.compile(r"(?<=\w)(?:-| ?[\u2010\u00ad])$")
+# Chrome draws an unused soft hyphen as a space with no width, which would cut its word in two.
+_UNUSED_HYPHEN = re.compile(
+    rb"(/ActualText <FEFF00AD> >> BDC\n[^<\n]{0,60}+)<\w{1,4}> Tj(?=\nEMC\n0 0 Td)"
+)
 _FULL_LINE = 0.75
 
 # pypdf logs each flaw that it repairs, and Python prints what no handler takes.
-logging.getLogger("pypdf").addHandler(logging.NullHandler())
+for _library in ("pypdf", "fontTools"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
 class _Line(NamedTuple):
@@ -41,6 +46,7 @@ class _Line(NamedTuple):
 def read_pdf(data: bytes, name: str) -> Extract:
     """The text with its lines joined into paragraphs, and where each page starts."""
     pypdf = import_extra("pypdf", "documents")
+    import_extra("fontTools", "documents")  # Without it, pypdf drops "fi" from TeX's fonts.
     try:
         lines, scanned = _read_pages(pypdf.PdfReader(io.BytesIO(data)).pages)
     except InputError:
@@ -77,12 +83,21 @@ def _read_pages(pages: Any) -> tuple[list[_Line], list[int]]:
             check_unpacked_size(unpacked := unpacked + len(content.get_data()))
     lines, scanned, length = [], [], 0
     for number, page in enumerate(pages, 1):
-        text = page.extract_text()
+        text = _text_of(page)
         check_length(length := length + len(text))
         lines += (found := _lines(number, text))
         if not found and len(page.images):
             scanned.append(number)
     return lines, scanned
+
+
+def _text_of(page: Any) -> str:
+    from pypdf.generic import DecodedStreamObject, NameObject
+
+    if (content := page.get_contents()) is not None and _UNUSED_HYPHEN.search(content.get_data()):
+        page[NameObject("/Contents")] = mended = DecodedStreamObject()
+        mended.set_data(_UNUSED_HYPHEN.sub(rb"\1", content.get_data()))
+    return str(page.extract_text())
 
 
 def _lines(page: int, text: str) -> list[_Line]:

@@ -17,13 +17,14 @@ _MARKUP = re.compile(r"</?[a-zA-Z\d][^<>\n]*>|\{\\[^{}\n]*\}")
 _NEW_SPEAKER = re.compile(r"- |-(?=[A-Z])|>> ?")
 _WORD_TIMING = re.compile(r"\d\.\d{3}><c[>.]")
 _CUE = re.compile(r"\d *+--> *+\d[^\r\n]{0,200}+\r?\n[^\s\d]")
+_PADDED_NUMBER = re.compile(r"^[ \t]*+(\d++)[ \t]*+(?=\r?$)", re.MULTILINE)  # The library fails.
 _PAUSE_SECONDS = 3
 
 
 def read_subtitles(text: str) -> Extract:
     """The cues as running text, and where each starts. A pause or a new speaker starts a line."""
     webvtt = import_extra("webvtt", "documents")
-    text = text.lstrip()
+    text = _PADDED_NUMBER.sub(r"\1", text.lstrip())
     kind = "vtt" if text.startswith("WEBVTT") else "srt"
     try:
         cues = webvtt.from_buffer(io.StringIO(text, newline=None), format=kind).captions

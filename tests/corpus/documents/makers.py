@@ -6,12 +6,12 @@ IMAGE = "q 90 0 0 90 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
 
 
 def pdf(*pages, locked=False):
-    """Each page is a list of lines, or `IMAGE`."""
+    """Each page is a list of lines, or drawing commands such as `IMAGE`."""
     objects = ["<< /Type /Catalog /Pages 2 0 R >>", ""]
     font = "<< /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >>"
     for page in pages:
         shown = "".join(f"({line}) Tj T* " for line in page)
-        content = page if page == IMAGE else f"BT /F 11 Tf 14 TL 72 720 Td {shown}ET"
+        content = page if isinstance(page, str) else f"BT /F 11 Tf 14 TL 72 720 Td {shown}ET"
         objects.append(f"<< /Length {len(content)} >>\nstream\n{content}\nendstream")
         objects.append(
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources {font} "

@@ -56,6 +56,12 @@ def test_a_pdfs_lines_become_paragraphs_with_whole_words():
     assert [passage["page"] for passage in article.locate(starts)] == [1, 1, 2]
 
 
+def test_a_soft_hyphen_that_chrome_printed_does_not_cut_its_word():
+    hyphen = "/Span<</ActualText <FEFF00AD> >> BDC\n34 0 Td <20> Tj\nEMC\n0 0 Td"
+    page = f"BT /F 11 Tf 72 720 Td (\\252bureau) Tj\n{hyphen} (crats) Tj ET"
+    assert text_of(pdf(page), "a.pdf") == "“bureaucrats"
+
+
 def test_a_pdf_that_opens_without_a_password_is_read():
     from pypdf import PdfWriter
 
@@ -110,8 +116,9 @@ def test_a_word_file_that_unpacks_too_far_is_refused():
         ("a.SRT", f"\n{SRT}".replace("\n", "\r\n").encode("utf-16")),
         ("a.vtt", VTT.encode("utf-8-sig")),
         ("a.txt", SRT.encode()),
+        ("a.srt", SRT.replace("\n", " \t\r\n").encode()),
     ],
-    ids=["srt", "from Windows", "vtt", "named as text"],
+    ids=["srt", "from Windows", "vtt", "named as text", "trailing spaces"],
 )
 def test_subtitles_give_the_speech_and_its_times(name, data):
     article = read_upload(data, name)
