@@ -13,7 +13,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
-from propaganda_detection.pipelines.detection.pipeline import load_pipeline
+from propaganda_detection.pipelines.detection.loading import load_chain
 from propaganda_detection.report import write_report
 
 SAMPLES_PER_ARTICLE = 7
@@ -46,11 +46,12 @@ def main() -> None:
     arguments = parser.parse_args()
     chromium = shutil.which("chromium") or sys.exit("install Debian's chromium package first")
 
-    detect = load_pipeline(arguments.model)
+    detect = load_chain(arguments.model)
     sample = files("propaganda_detection").joinpath("sample.txt").read_text(encoding="utf-8")
     text = "\n".join([sample] * SAMPLES_PER_ARTICLE)
-    spans = detect(text)
-    print(f"Each article has {len(text.split())} words and {len(spans)} spans.")
+    (reading,) = detect.read([text])
+    levels = {"spans": reading.spans, "sentences": reading.sentences, "rates": reading.article}
+    print(f"Each article has {len(text.split())} words and {len(reading.spans)} spans.")
     print(f"Times to open are the slowest of {TRIES}.\n")
     print("| Articles | File | Write | Open the summary | Open an article |\n|---|---|---|---|---|")
     slowest = 0.0
@@ -59,7 +60,7 @@ def main() -> None:
         report = Path(folder) / "report.html"
         for count in arguments.articles:
             articles = (
-                {"id": n, "text": text, "spans": spans, "columns": {"outlet": n % OUTLETS}}
+                {"id": n, "text": text, "columns": {"outlet": n % OUTLETS}} | levels
                 for n in range(count)
             )
             start = time.perf_counter()

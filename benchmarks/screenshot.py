@@ -9,7 +9,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from propaganda_detection.pipelines.detection.pipeline import load_pipeline
+from propaganda_detection.pipelines.detection.loading import load_chain
 from propaganda_detection.report import write_report
 
 PICTURE = Path(__file__).parents[1] / "docs" / "images" / "report.png"
@@ -22,14 +22,15 @@ def main() -> None:
     arguments = parser.parse_args()
     chromium = shutil.which("chromium") or sys.exit("install Debian's chromium package first")
 
-    detect = load_pipeline(arguments.model)
+    detect = load_chain(arguments.model)
     text = files("propaganda_detection").joinpath("sample.txt").read_text(encoding="utf-8")
-    if not (spans := detect(text)):
+    (reading,) = detect.read([text])
+    if not (spans := reading.spans):
         sys.exit("the model found nothing in the sample, so there is nothing to show")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         report = Path(folder) / "report.html"
-        article = {"id": "sample.txt", "text": text, "spans": spans}
-        write_report([article], report, evaluation=detect.model.config.evaluation)
+        article = {"id": "sample.txt", "text": text, "spans": spans, "sentences": reading.sentences}
+        write_report([article], report, model=detect.name, evaluation=detect.evaluation)
         browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 1100, "height": 900}, device_scale_factor=1.5)
         page.goto(report.as_uri())

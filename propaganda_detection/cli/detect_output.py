@@ -217,6 +217,7 @@ def _write_report(
         group_by=list(dict.fromkeys(group_by)),
         evaluation=run.evaluation,
         model=run.model_name,
+        english_only=bool(run.english_only),
         threshold=run.threshold,
         techniques=run.filters.techniques,
         quoted=run.quoted,

@@ -112,6 +112,7 @@ class Contents:
             "spans": self._spans,
             "foreign": self._foreign,
             "model": options.model,
+            "isEnglishOnly": options.english_only,
             "quoted": options.quoted,
             "isReviewed": options.reviewed,
         }

@@ -51,8 +51,8 @@ def show(
     check_text(text, "the text")
     truth = None if gold is None else gold_marks(gold, text)
     if callable(spans):
-        if evaluation is None and hasattr(spans, "model"):
-            evaluation = getattr(spans.model.config, "evaluation", None)
+        if evaluation is None and hasattr(spans, "chain"):
+            evaluation = spans.chain.evaluation
         spans = spans(text)
     marks = predicted_marks(spans, text, "spans")
     labels = (mark["entity_group"] for mark in [*marks, *(truth or [])])

@@ -10,12 +10,13 @@ class Options:
     """`threshold`, `techniques` and `quoted` are the filters that the spans have passed.
 
     The page names them. `evaluation` is the model's, and lets the page say how often it is right.
-    `reviewed` says that a reader kept the spans. `reference` is the group that others are
-    divided by.
+    `english_only` says that the model reads no other language, and `reviewed` that a reader kept
+    the spans. `reference` is the group that others are divided by.
     """
 
     model: str | None = None
     evaluation: Mapping[str, Any] | None = None
+    english_only: bool = False
     threshold: float = 0.0
     techniques: Sequence[str] | None = None
     quoted: bool | None = None

@@ -1,29 +1,29 @@
-"""The routes."""
+"""The application, and the routes of its API."""
 
-import asyncio
-from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from fastapi import FastAPI, Request, Response
-from fastapi.responses import HTMLResponse, JSONResponse
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
+from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.responses import JSONResponse
 
-from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.text.language import is_plainly_not_english
-from propaganda_detection.report.page import Page, settings, to_json
+from propaganda_detection.pipelines.detection.reading import Reading
+from propaganda_detection.server.answering import LINK, NOT_ENGLISH, is_link, read_for
 from propaganda_detection.server.base import create_base_app
-from propaganda_detection.server.batching import Batcher, ModelError, QueueFullError, Results
+from propaganda_detection.server.batching import Batcher
 from propaganda_detection.server.guards import MAX_BODY_BYTES, read_json_body
+from propaganda_detection.server.paste_box import paste_box_routes
 from propaganda_detection.server.payload import (
+    Answer,
     Failure,
-    FoundSpan,
     Parameters,
     Payload,
+    answer_from,
     parse_payload,
 )
 
-_NOT_ENGLISH = "This text does not look like English, and the model is English-only."
+if TYPE_CHECKING:
+    from propaganda_detection.pipelines.detection.chain import Chain
+
+_MAX_NAMED_INPUTS = 10
 _REFUSALS = {
     400: "The body is not JSON.",
     403: "The Host header does not name this machine.",
@@ -35,18 +35,11 @@ _REFUSALS = {
 }
 
 
-def create_app(detector: Any) -> FastAPI:
-    """The application."""
-    config = detector.model.config
-    labels = config.labels
-    batcher = Batcher(detector)
-    html, policy = _paste_box(labels, config.evaluation)
-
+def create_app(chain: "Chain") -> FastAPI:
+    """The paste box and the API, which share one queue."""
+    batcher = Batcher(chain)
     app = create_base_app("propaganda-detection")
-
-    @app.get("/", include_in_schema=False)
-    async def paste_box() -> Response:
-        return HTMLResponse(html, headers={"Content-Security-Policy": policy})
+    app.include_router(paste_box_routes(chain, batcher), include_in_schema=False)
 
     @app.get("/health")
     async def health() -> dict[str, str | int]:
@@ -55,19 +48,23 @@ def create_app(detector: Any) -> FastAPI:
 
     @app.post(
         "/",
-        response_model=list[FoundSpan] | list[list[FoundSpan]],
+        response_model=Answer | list[Answer],
         responses={code: {"model": Failure, "description": why} for code, why in _REFUSALS.items()},
     )
     async def detect(request: Request) -> Response:
-        """The spans of a text, or one list of spans for each text of a list."""
-        payload = parse_payload(await read_json_body(request), labels)
-        inputs, keeps = payload.inputs, (payload.parameters or Parameters()).keeps
-        found = await _detect(batcher, [inputs] if isinstance(inputs, str) else inputs, request)
-        results = [list(filter(keeps, spans)) for spans in found]
-        if not isinstance(inputs, str):
-            return JSONResponse(results)
-        is_foreign = config.english_only and is_plainly_not_english(inputs)
-        return JSONResponse(results[0], headers={"X-Warning": _NOT_ENGLISH} if is_foreign else {})
+        """The spans, sentences or rates of a text, or one such answer for each text of a list."""
+        payload = parse_payload(await read_json_body(request))
+        if request.query_params:
+            raise HTTPException(422, 'options go under "parameters" in the body, not in the URL')
+        inputs, options = payload.inputs, (payload.parameters or Parameters()).options(chain.labels)
+        texts = [inputs] if isinstance(inputs, str) else inputs
+        readings = await read_for(request, batcher, texts, options.language)
+        answers = [answer_from(reading, options) for reading in readings]
+        warning = _warning(texts, readings, names_inputs=not isinstance(inputs, str))
+        return JSONResponse(
+            answers[0] if isinstance(inputs, str) else answers,
+            headers={"X-Warning": warning} if warning else {},
+        )
 
     @app.get("/openapi.json", include_in_schema=False)
     async def openapi() -> Response:
@@ -76,32 +73,21 @@ def create_app(detector: Any) -> FastAPI:
     return app
 
 
-def _paste_box(labels: list[str], evaluation: dict[str, Any] | None) -> tuple[str, str]:
-    script = files(__package__).joinpath("paste_box.js").read_text(encoding="utf-8")
-    sample = files("propaganda_detection").joinpath("sample.txt").read_text(encoding="utf-8")
-    page = Page("Find propaganda techniques", script, calls_server=True)
-    html = "".join(page.parts({**settings(labels, evaluation), "sample": to_json(sample)}))
-    return html, f"{page.policy}; frame-ancestors 'none'"
+def _warning(texts: list[str], readings: list[Reading], *, names_inputs: bool) -> str:
+    concerned = {
+        LINK: [index for index, text in enumerate(texts) if is_link(text)],
+        NOT_ENGLISH: [index for index, reading in enumerate(readings) if reading.foreign],
+    }
+    return " ".join(
+        f"{_named(indices)}: {warning}" if names_inputs else warning
+        for warning, indices in concerned.items()
+        if indices
+    )
 
 
-async def _detect(batcher: Batcher, texts: list[str], request: Request) -> Results:
-    work = asyncio.create_task(batcher.detect(texts))
-    # Once the body is read, the only message still to come is that the client has left.
-    departure = asyncio.ensure_future(request.receive())
-    try:
-        await asyncio.wait([work, departure], return_when=asyncio.FIRST_COMPLETED)
-        if not work.done():
-            raise ClientDisconnect
-        return work.result()
-    except QueueFullError:
-        raise HTTPException(503, "the queue is full; try again", {"Retry-After": "5"}) from None
-    except InputError as error:
-        raise HTTPException(422, str(error)) from None
-    except ModelError as error:
-        raise HTTPException(500, f"the model failed with {error}; see the server's log") from None
-    finally:
-        work.cancel()
-        departure.cancel()
+def _named(indices: list[int]) -> str:
+    named, rest = ", ".join(map(str, indices[:_MAX_NAMED_INPUTS])), len(indices) - _MAX_NAMED_INPUTS
+    return f"inputs[{named}]" + (f" and {rest} more" if rest > 0 else "")
 
 
 def _with_request_body(description: dict[str, Any]) -> dict[str, Any]:

@@ -2,20 +2,24 @@
 
 import asyncio
 import logging
-from collections import deque
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Any
+import threading
+from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
+from propaganda_detection.pipelines.detection.reading import Reading, Stopped
+from propaganda_detection.processing.batching import batches
 from propaganda_detection.processing.errors import InputError
+
+if TYPE_CHECKING:
+    from propaganda_detection.pipelines.detection.chain import Chain
 
 MAX_WAITING_REQUESTS = 128
 MAX_WAITING_CHARACTERS = 10_000_000
-# Requests in one batch finish together, so a short one never shares a batch with a long one.
-_BATCH_CHARACTERS = 50_000
-
-Results = list[list[dict[str, Any]]]
+# A request passes one that is this many times longer, and longer than a long article.
+_PASSING_RATIO = 4
+_LONG_CHARACTERS = 10_000
 
 _logger = logging.getLogger(__name__)
 
@@ -31,18 +35,34 @@ class ModelError(Exception):
 @dataclass(eq=False)
 class _Job:
     texts: list[str]
-    characters: int
-    answer: asyncio.Future[Results]
+    language: str | None
+    text: str  # All of them, which is how `batches` measures an item.
+    answer: Future[list[Reading]] = field(default_factory=Future)
+
+    @property
+    def characters(self) -> int:
+        return len(self.text)
+
+    def passes(self, other: "_Job") -> bool:
+        return other.characters > max(_LONG_CHARACTERS, _PASSING_RATIO * self.characters)
+
+    def suits(self, other: "_Job") -> bool:
+        """Requests in one batch finish together, so neither may be much the longer."""
+        return self.language == other.language and not (self.passes(other) or other.passes(self))
 
 
 class Batcher:
-    """Runs whatever arrived during the last model call as the next one, off the event loop."""
+    """Runs whatever arrived during the last model call as the next one, off the event loop.
 
-    def __init__(self, detect: Callable[[list[str]], Results]) -> None:
-        self._detect = detect
-        self._jobs: deque[_Job] = deque()
-        self._worker: asyncio.Task[None] | None = None
-        # Always the same thread: each further one would get its own heap and its own torch threads.
+    The chain pauses between groups of windows to ask whether it should stop. A much shorter
+    request is answered in that pause, so the long one loses none of its work.
+    """
+
+    def __init__(self, chain: "Chain") -> None:
+        self._chain = chain
+        self._jobs: list[_Job] = []
+        self._lock = threading.Lock()
+        # Always the same thread: each further one would get its own heap and its own workers.
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="model")
 
     @property
@@ -50,52 +70,61 @@ class Batcher:
         """The number of requests that the model has not started on."""
         return len(self._jobs)
 
-    async def detect(self, texts: list[str]) -> Results:
-        """One result per text. A caller that is cancelled gives up its place in the queue."""
-        job = _Job(texts, sum(map(len, texts)), asyncio.get_running_loop().create_future())
-        characters = job.characters + sum(other.characters for other in self._jobs)
-        if self.waiting >= MAX_WAITING_REQUESTS or characters > MAX_WAITING_CHARACTERS:
-            raise QueueFullError
-        self._jobs.append(job)
-        if self._worker is None or self._worker.done():
-            self._worker = asyncio.create_task(self._work())
+    async def read(self, texts: list[str], language: str | None = None) -> list[Reading]:
+        """One reading per text. The work of a caller that is cancelled stops, or never starts."""
+        job = _Job(texts, language, "".join(texts))
+        with self._lock:
+            characters = job.characters + sum(other.characters for other in self._jobs)
+            if self.waiting >= MAX_WAITING_REQUESTS or characters > MAX_WAITING_CHARACTERS:
+                raise QueueFullError
+            self._jobs.append(job)
+        self._thread.submit(self._run_next)
         try:
-            return await job.answer
+            return await asyncio.wrap_future(job.answer)
         finally:
-            if job in self._jobs:
+            with self._lock, suppress(ValueError):
                 self._jobs.remove(job)
 
-    async def _work(self) -> None:
-        while self._jobs:
-            batch = [self._jobs.popleft()]
-            room = _BATCH_CHARACTERS - batch[0].characters
-            while self._jobs and self._jobs[0].characters <= room:
-                batch.append(self._jobs.popleft())
-                room -= batch[-1].characters
-            await self._run(batch)
+    def _run_next(self, passing: _Job | None = None) -> None:
+        """Run the oldest request, or the oldest that passes another, with those that suit it."""
+        with self._lock:
+            due = [job for job in self._jobs if passing is None or job.passes(passing)]
+            batch: list[_Job] = next(batches([job for job in due if job.suits(due[0])]), [])
+            self._jobs = [job for job in self._jobs if job not in batch]
+        self._run(batch)
 
-    async def _run(self, batch: list[_Job]) -> None:
-        texts = [text for job in batch for text in job.texts]
-        loop = asyncio.get_running_loop()
-        try:
-            results = await loop.run_in_executor(self._thread, self._detect, texts)
-        except Exception as error:
-            await self._recover(batch, error)
+    def _run(self, batch: list[_Job]) -> None:
+        batch = [job for job in batch if not job.answer.cancelled()]
+        if not batch:
             return
-        start = 0
-        for job in batch:
-            if not job.answer.done():
-                job.answer.set_result(results[start : start + len(job.texts)])
-            start += len(job.texts)
+        longest = max(batch, key=lambda job: job.characters)
 
-    async def _recover(self, batch: list[_Job], error: Exception) -> None:
+        def should_stop() -> bool:
+            self._run_next(passing=longest)
+            abandoned = sum(job.characters for job in batch if job.answer.cancelled())
+            return 2 * abandoned > sum(job.characters for job in batch)
+
+        texts = [text for job in batch for text in job.texts]
+        try:
+            readings = self._chain.read(texts, language=longest.language, should_stop=should_stop)
+        except Stopped:
+            self._run(batch)
+        except Exception as error:
+            self._recover(batch, error)
+        else:
+            for job in batch:
+                own, readings = readings[: len(job.texts)], readings[len(job.texts) :]
+                with suppress(InvalidStateError):  # Cancelled meanwhile.
+                    job.answer.set_result(own)
+
+    def _recover(self, batch: list[_Job], error: Exception) -> None:
         if len(batch) > 1:
             # One by one, so that a request fails for its own text and for no one else's.
             for job in batch:
-                await self._run([job])
+                self._run([job])
             return
         if not isinstance(error, InputError):
             _logger.error("the model failed on a request", exc_info=error)
             error = ModelError(type(error).__name__)
-        if not batch[0].answer.done():
+        with suppress(InvalidStateError):
             batch[0].answer.set_exception(error)

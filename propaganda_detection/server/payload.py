@@ -7,34 +7,61 @@ from typing import Annotated, Any, Literal
 from fastapi import HTTPException
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from propaganda_detection.pipelines.detection.options import Options
+from propaganda_detection.pipelines.detection.reading import Reading
+from propaganda_detection.processing.errors import InputError
+
 MAX_TEXTS = 1_000
+# What token classifiers call a word outside every span. Clients list it by habit.
+_OUTSIDE = "O"
 
 # Without `fail_fast`, a list of a million numbers would make a million error messages.
 _Strings = Annotated[list[str], Field(fail_fast=True, max_length=MAX_TEXTS)]
 
 
 class Parameters(BaseModel):
-    """Filters for the spans."""
+    """What to return. The filters choose among spans or sentences, and do not change rates."""
 
     model_config = ConfigDict(strict=True, extra="forbid")
 
+    level: Literal["span", "sentence", "article"] = "span"
+    language: str | None = Field(
+        default=None, max_length=40, description="The texts' language, for matching repetitions."
+    )
     threshold: float | None = Field(
         default=None, ge=0, le=1, description="The lowest score to return."
     )
     techniques: _Strings | None = Field(default=None, description="Return only these techniques.")
     ignore_labels: _Strings | None = Field(default=None, description="Leave out these techniques.")
+    quoted: bool | None = Field(
+        default=None, description="Return only what is inside quotation marks, or only the rest."
+    )
     aggregation_strategy: Literal["simple", "first", "average", "max"] | None = Field(
         default=None, description="No effect: spans are always whole words."
     )
     stride: int | None = Field(default=None, description="No effect: a text is always read whole.")
 
-    def keeps(self, span: dict[str, Any]) -> bool:
-        """Whether a span passes. Filtering here lets unlike requests share a batch."""
-        return (
-            span["score"] >= (self.threshold or 0)
-            and (self.techniques is None or span["entity_group"] in self.techniques)
-            and span["entity_group"] not in (self.ignore_labels or ())
-        )
+    def options(self, labels: Sequence[str]) -> Options:
+        """The chain's options, or an `InputError` for a name that the model does not know."""
+        wanted = labels if self.techniques is None else self.techniques
+        ignored = [name for name in self.ignore_labels or () if name != _OUTSIDE]
+        if wrong := [name for name in [*wanted, *ignored] if name not in labels]:
+            raise InputError(
+                f"unknown technique {reprlib.repr(wrong[0])}; this model has {list(labels)}"
+            )
+        shared = self.model_dump(include={"level", "language", "threshold", "quoted"})
+        techniques = [name for name in wanted if name not in ignored]
+        return Options.check(shared | {"techniques": techniques}, labels)
+
+
+class ServiceOptions(BaseModel):
+    """No effect: clients send these to the hosted service."""
+
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    wait_for_model: bool | None = None
+    use_cache: bool | None = None
+    use_gpu: bool | None = None
 
 
 class Payload(BaseModel):
@@ -44,21 +71,39 @@ class Payload(BaseModel):
 
     inputs: str | _Strings = Field(description="A text, or a list of texts.")
     parameters: Parameters | None = None
-    options: dict[str, Any] | None = Field(
-        default=None, description="No effect: for the hosted service."
-    )
+    options: ServiceOptions | None = None
 
 
-class FoundSpan(BaseModel):
-    """`text[start:end]`, counted in code points, and its technique."""
+class Sentence(BaseModel):
+    """`text[start:end]`, its likeliest technique, and the chance that it holds any."""
 
     entity_group: str
     score: float
     word: str
     start: int
     end: int
+    quoted: bool = Field(description="Whether it lies mostly inside quotation marks.")
+
+
+class FoundSpan(Sentence):
+    """`text[start:end]`, counted in code points, and its technique."""
+
     rule: str | None = Field(description="The rule that decided the technique, if one did.")
     occurrences: list[tuple[int, int]] = Field(description="For Repetition, the other places.")
+
+
+class Rates(BaseModel):
+    """Expected spans per 1,000 words: all, outside quotation marks, inside, and by technique."""
+
+    words: int
+    rate: float
+    own_rate: float
+    quoted_rate: float
+    techniques: dict[str, float]
+    own_techniques: dict[str, float]
+
+
+Answer = list[FoundSpan] | list[Sentence] | Rates
 
 
 class Failure(BaseModel):
@@ -67,18 +112,19 @@ class Failure(BaseModel):
     error: str
 
 
-def parse_payload(body: bytes, labels: Sequence[str]) -> Payload:
+def parse_payload(body: bytes) -> Payload:
     """The checked payload, or an `HTTPException` that names the first fault."""
     try:
-        payload = Payload.model_validate_json(body)
+        return Payload.model_validate_json(body)
     except ValidationError as error:
         raise _refusal(error) from None
-    techniques = payload.parameters.techniques if payload.parameters else None
-    if wrong := [name for name in techniques or () if name not in labels]:
-        raise HTTPException(
-            422, f"unknown technique {reprlib.repr(wrong[0])}; this model has {list(labels)}"
-        )
-    return payload
+
+
+def answer_from(reading: Reading, options: Options) -> Any:
+    """The part of a reading that was asked for. Filtering here lets requests share a batch."""
+    if options.level == "article":
+        return reading.article
+    return options.keep(reading.spans if options.level == "span" else reading.sentences)
 
 
 def _refusal(error: ValidationError) -> HTTPException:
@@ -95,6 +141,7 @@ def _refusal(error: ValidationError) -> HTTPException:
             f"not {reprlib.repr(fault['input'])}",
         )
     if fault["type"] == "extra_forbidden":
-        known = ", ".join((Parameters if len(place) > 1 else Payload).model_fields)
+        inner: type[BaseModel] = Parameters if place[0] == "parameters" else ServiceOptions
+        known = ", ".join((inner if len(place) > 1 else Payload).model_fields)
         return HTTPException(422, f"unknown key {'.'.join(place)}; the keys there are {known}")
     return HTTPException(422, f"{'.'.join(place)}: {fault['msg']}")

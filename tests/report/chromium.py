@@ -1,11 +1,12 @@
-"""Fixtures for headless Chromium, shared by the report's and the server's tests."""
+"""Fixtures for a headless browser: Chromium, or Firefox with PROPAGANDA_BROWSER=firefox-esr."""
 
+import io
 import os
 import shutil
 from importlib.util import find_spec
 
 import pytest
-from pypdfium2 import PdfDocument
+from pypdf import PdfReader
 
 PHONE = {"width": 360, "height": 740}
 MARKUP = '</script><!--<script>document.title="ran"</script><img src=x onerror="alert(1)">&amp;'
@@ -29,8 +30,8 @@ def texts_of(page, selector):
 
 def printed_sheets(page):
     """The text on each sheet of paper, without the white space that a PDF leaves to guesswork."""
-    with PdfDocument(page.pdf()) as paper:
-        return ["".join(sheet.get_textpage().get_text_range().split()) for sheet in paper]
+    sheets = PdfReader(io.BytesIO(page.pdf())).pages
+    return ["".join(sheet.extract_text().split()) for sheet in sheets]
 
 
 def scrolls_sideways(page):
@@ -40,16 +41,21 @@ def scrolls_sideways(page):
 # Not for the whole run: while Playwright lives, no other test could start an event loop.
 @pytest.fixture(scope="module")
 def browser():
-    executable = shutil.which("chromium")
+    name = os.environ.get("PROPAGANDA_BROWSER", "chromium")
+    executable = shutil.which(name)
     if not (executable and find_spec("playwright")):
         stop = pytest.fail if os.environ.get("PROPAGANDA_REQUIRE_BROWSER") == "1" else pytest.skip
-        stop("needs Debian's chromium package and playwright")
+        stop(f"needs Debian's {name} package and playwright")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=executable)
-        yield chromium.new_context(viewport={"width": 1280, "height": 800})
-        chromium.close()
+        if name.startswith("firefox"):
+            # This channel drives a stock Firefox through WebDriver BiDi.
+            running = playwright.firefox.launch(channel="moz-firefox", executable_path=executable)
+        else:
+            running = playwright.chromium.launch(executable_path=executable)
+        yield running.new_context(viewport={"width": 1280, "height": 800})
+        running.close()
 
 
 @pytest.fixture

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from importlib.resources import files
-from types import SimpleNamespace
 
+from propaganda_detection.pipelines.detection.reading import Reading
 from propaganda_detection.processing.glossary import GLOSSARY
+from propaganda_detection.processing.text.language import is_plainly_not_english
 from propaganda_detection.processing.text.quotation import Quotations
 
 SAMPLE = files("propaganda_detection").joinpath("sample.txt").read_text(encoding="utf-8")
@@ -107,9 +108,25 @@ def flagged(identifier, spans, words, **columns):
 
 
 class FakeDetector:
-    def __init__(self):
-        config = SimpleNamespace(labels=list(GLOSSARY), evaluation=EVALUATION, english_only=True)
-        self.model = SimpleNamespace(config=config)
+    """Enough of a chain for the server, and of a pipeline for the notebook."""
 
-    def __call__(self, inputs):
-        return spans_in(inputs) if isinstance(inputs, str) else list(map(spans_in, inputs))
+    labels, evaluation, english_only = list(GLOSSARY), EVALUATION, True
+    name, fingerprint = "fake", "0123"
+
+    @property
+    def chain(self):
+        return self
+
+    def __call__(self, text):
+        return spans_in(text)
+
+    def read(self, texts, **_):
+        return [
+            Reading(
+                spans=spans_in(text),
+                sentences=sentences_in(text),
+                article=rates_in(text),
+                foreign=self.english_only and is_plainly_not_english(text),
+            )
+            for text in texts
+        ]

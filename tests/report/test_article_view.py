@@ -238,8 +238,14 @@ def test_each_paragraph_runs_in_the_direction_of_most_of_its_letters(page, view)
     assert right_edges[0] == pytest.approx(right_edges[1], abs=2)
 
 
-def test_no_share_right_is_claimed_for_text_that_is_not_english(page, open_report):
-    open_report([{"text": ARABIC, "spans": [span_of(ARABIC, "الخونة")]}], evaluation=EVALUATION)
+@pytest.mark.parametrize("english_only", [True, False])
+@pytest.mark.parametrize("count", [1, 2])
+def test_other_languages_get_no_share_right_and_a_model_that_reads_them_is_named(
+    page, open_report, english_only, count
+):
+    articles = [{"text": ARABIC, "spans": [span_of(ARABIC, "الخونة")]}] * count
+    open_report(articles, evaluation=EVALUATION, english_only=english_only)
+    assert ("--model multilingual" in page.locator("main").inner_text()) == english_only
     caution = page.locator(".caution").inner_text()
     assert "not English" in caution
     assert "%" not in caution

@@ -4,6 +4,7 @@ import time
 import httpx2
 import pytest
 
+from propaganda_detection.pipelines.detection.reading import Stopped
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.server.app import create_app
 from tests.report.chromium import browser, page  # noqa: F401
@@ -14,21 +15,29 @@ PATIENCE_SECONDS = 60
 
 
 class GatedDetector(FakeDetector):
-    """Records its batches, works only while `gate` is set, and fails on two texts."""
+    """Records its batches, works only while `gate` is set, and fails on two texts.
+
+    A text that starts with "endless" takes until it is stopped, or until `finish` is set.
+    """
 
     def __init__(self):
-        super().__init__()
-        self.batches, self.gate = [], threading.Event()
+        self.batches, self.languages, self.stopped = [], [], []
+        self.gate, self.finish = threading.Event(), threading.Event()
         self.gate.set()
 
-    def __call__(self, inputs):
-        self.batches.append(inputs)
+    def read(self, texts, *, language, should_stop):
+        self.batches.append(texts)
+        self.languages.append(language)
         self.gate.wait(PATIENCE_SECONDS)
-        if "crash" in inputs:
+        while any(text.startswith("endless") for text in texts) and not self.finish.wait(0.01):
+            if should_stop():
+                self.stopped.append(texts)
+                raise Stopped
+        if "crash" in texts:
             raise RuntimeError("a private detail")
-        if "unreadable" in inputs:
+        if "unreadable" in texts:
             raise InputError("input 0 is unreadable")
-        return super().__call__(inputs)
+        return super().read(texts)
 
 
 @pytest.fixture
@@ -42,6 +51,7 @@ def url(detector):
     with serving(create_app(detector)) as address:
         yield address
         detector.gate.set()
+        detector.finish.set()
 
 
 @pytest.fixture

@@ -19,8 +19,8 @@ from propaganda_detection.cli import main, serve
 from tests.report.fakes import FakeDetector
 
 class Stuck(FakeDetector):
-    def __call__(self, inputs):
-        print("working", file=sys.stderr)
+    def read(self, texts, **_):
+        print("working", *{"torch", "transformers"} & sys.modules.keys(), file=sys.stderr)
         threading.Event().wait()
 
 serve.load_detector = lambda arguments: Stuck()
@@ -40,7 +40,7 @@ def refusal(capsys, monkeypatch):
     return run
 
 
-def test_it_listens_on_loopback_and_ctrl_c_stops_it_during_a_request():
+def test_it_listens_on_loopback_without_torch_and_ctrl_c_stops_it_during_a_request():
     command, root = [sys.executable, "-c", STUCK_SERVER], Path(__file__).parents[2]
     with subprocess.Popen(command, cwd=root, stderr=subprocess.PIPE, text=True) as server:
         try:

@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from http.client import HTTPConnection
 
 import pytest
@@ -16,14 +17,22 @@ def queue(client, detector, wait_until):
         pool.submit(client.post, "/", json={"inputs": "first"})
         wait_until(lambda: detector.batches)
 
-        def add(text):
+        def add(text, **parameters):
             before = waiting(client)
-            answer = pool.submit(client.post, "/", json={"inputs": text})
+            answer = pool.submit(client.post, "/", json={"inputs": text, "parameters": parameters})
             wait_until(lambda: waiting(client) > before)
             return answer
 
         yield add
         detector.gate.set()
+
+
+def send(url, text):
+    """Asks, and does not wait for the answer."""
+    connection = HTTPConnection(url.removeprefix("http://"), timeout=60)
+    body = json.dumps({"inputs": text})
+    connection.request("POST", "/", body, {"Content-Type": "application/json"})
+    return connection
 
 
 def waiting(client):
@@ -73,9 +82,7 @@ def test_a_text_that_fails_costs_no_one_else_their_answer(detector, queue):
 
 
 def test_a_client_that_leaves_gives_up_its_place(url, client, detector, queue, wait_until):
-    connection = HTTPConnection(url.removeprefix("http://"))
-    body = json.dumps({"inputs": "abandoned"})
-    connection.request("POST", "/", body, {"Content-Type": "application/json"})
+    connection = send(url, "abandoned")
     wait_until(lambda: waiting(client) == 1)
     connection.close()
     wait_until(lambda: waiting(client) == 0)
@@ -83,3 +90,34 @@ def test_a_client_that_leaves_gives_up_its_place(url, client, detector, queue, w
     detector.gate.set()
     answer.result()
     assert detector.batches == [["first"], ["wanted"]]
+
+
+def test_short_requests_pass_a_long_one_which_loses_no_work(url, client, detector, wait_until):
+    text = "endless betrayal" + " " * 20_000
+    with closing(send(url, text)) as long:
+        wait_until(lambda: detector.batches)
+        assert client.post("/", json={"inputs": "crash"}).status_code == 500
+        assert client.post("/", json={"inputs": "betrayal"}).json() == spans_in("betrayal")
+        detector.finish.set()
+        assert json.load(long.getresponse()) == spans_in(text)
+    assert detector.batches.count([text]) == 1
+
+
+def test_abandoned_work_stops_and_its_batch_is_still_answered(
+    url, client, detector, queue, wait_until
+):
+    with closing(send(url, "endless and abandoned")):
+        wait_until(lambda: waiting(client) == 1)
+        answer = queue("betrayal")
+        detector.gate.set()
+        wait_until(lambda: len(detector.batches) == 2)
+    assert answer.result().json() == spans_in("betrayal")
+    assert detector.stopped == [["endless and abandoned", "betrayal"]]
+
+
+def test_each_language_gets_a_batch_of_its_own(detector, queue):
+    answers = [queue("a", language="de"), queue("b"), queue("c", language="German")]
+    detector.gate.set()
+    assert [answer.result().status_code for answer in answers] == [200] * 3
+    assert detector.batches[1:] == [["a", "c"], ["b"]]
+    assert detector.languages[1:] == ["german", None]

@@ -26,7 +26,7 @@ function explanation(span, actions) {
     ),
     definition && element("p", {}, definition),
     note(example && `Example: “${example}”`),
-    note(span.quoted && "In quotation marks, so these may not be the writer’s own words."),
+    note(span.quoted && "These words are in quotation marks."),
     note(repeats && `The phrase appears at least ${counted(repeats, "more time")}.`),
     note(RULES.get(span.rule)),
     actions && element("p", {}, actions(span.source)),

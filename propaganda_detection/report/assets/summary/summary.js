@@ -18,6 +18,8 @@ function filterText() {
   return conditions.length > 0 ? `Filtered: only highlights ${conditions.join(", ")}.` : "";
 }
 
+const ENGLISH_ONLY = summary.isEnglishOnly && "This model is English-only; --model multilingual reads other languages.";
+
 function notice(...sentences) {
   const words = sentences.filter(Boolean).join(" ");
   return words && element("p", { class: "omissions" }, words);
@@ -30,6 +32,7 @@ function omissions() {
     summary.leftOut > 0 && `Left out of every figure: ${counted(summary.leftOut, "article")}, listed below with the cause.`,
     leftOut.length < summary.leftOut && `That list stops at ${whole(leftOut.length)}.`,
     foreign > 0 && `Not in English, so the model’s measured accuracy does not apply: ${counted(foreign, "article")}.`,
+    foreign > 0 && ENGLISH_ONLY,
     texts.size < read &&
       `The figures cover every article that was read, but only the ${whole(texts.size)} with the most highlights can be opened.`,
     rows.length < read && `The list of articles stops at ${whole(rows.length)}.`,
@@ -94,8 +97,8 @@ function articlePage(article) {
     {},
     !isSingle && element("a", { href: "#summary", class: "link" }, "← All articles"),
     element("h1", { tabindex: -1, dir: directionOf(name) ?? "ltr" }, name),
-    facts(article.title && article.id, ...columns, counted(article.words, "word")),
-    notice(filterText()),
+    facts(article.title && `id: ${article.id}`, ...columns, counted(article.words, "word")),
+    notice(filterText(), article.isForeign && ENGLISH_ONLY),
     articleView({ ...article, isReviewed: summary.isReviewed }).node,
   );
 }
