@@ -15,7 +15,8 @@ def nlp(tiny_model):
 
 
 def test_it_fills_a_span_group_with_the_pipelines_results(nlp, tiny_detect):
-    group = nlp(TEXT).spans["propaganda"]
+    doc = nlp(TEXT)
+    group = doc.spans["propaganda"]
     assert [(s.text, s.label_) for s in group] == [
         ("greedy crooks", "Insult"),
         ("total ruin", "Scare"),
