@@ -54,8 +54,7 @@ def load_chain(
         predictor = choice.predictor_of(detector, choice.backend_of(detector))
     if quantization not in (None, predictor.quantization):
         raise InputError(f"this run began in int8, but the back end here is {predictor.backend}")
-    # nltk is slow to import, and the encoder can work meanwhile.
-    threading.Thread(target=stemmer, args=(None,), name="import-stemmer").start()
+    threading.Thread(target=_import_stemmer).start()
     results = [digest, asdict(folder.decoder), folder.config.get("lengths")]
     return Chain(
         predictor=predictor,
@@ -66,6 +65,12 @@ def load_chain(
         name=Path(model).resolve().name if Path(model).is_dir() else str(model),
         fingerprint=xxhash.xxh3_128_hexdigest(json.dumps(results, sort_keys=True).encode()),
     )
+
+
+def _import_stemmer() -> None:
+    """nltk is slow to import, and the encoder can work meanwhile."""
+    with suppress(RuntimeError):  # Its dependencies refuse to load in a process that is ending.
+        stemmer(None)
 
 
 def _read_folder(name: str, revision: str | None) -> ModelFolder:

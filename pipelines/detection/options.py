@@ -49,7 +49,7 @@ class Options:
             raise InputError(f"level must be one of {', '.join(LEVELS)}, not {level!r}")
         language = options.get("language")
         return cls(
-            threshold=threshold or 0.0,
+            threshold=float(threshold or 0),
             techniques=techniques,
             quoted=quoted,
             level=level,

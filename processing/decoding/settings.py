@@ -27,4 +27,5 @@ class DecodingSettings:
     def from_config(cls, config: Mapping[str, Any]) -> Self:
         names = (item.name for item in fields(cls))
         values = {name: config[name] for name in names if config.get(name) is not None}
-        return cls(**values | {"rule_constants": RuleConstants(**values.get("rule_constants", {}))})
+        values["rule_constants"] = RuleConstants(**values.get("rule_constants", {}))
+        return cls(**values)

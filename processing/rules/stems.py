@@ -72,8 +72,11 @@ def _stem(word: str, language: str | None) -> str:
 
 
 def _stems(text: str, language: str | None) -> list[tuple[str, int, int]]:
-    words = ((_stem(m[0][:MAX_WORD_CHARACTERS], language), *m.span()) for m in _WORD.finditer(text))
-    return [word for word in words if word[0]]
+    return [
+        (stem, match.start(), match.end())
+        for match in _WORD.finditer(text)
+        if (stem := _stem(match[0][:MAX_WORD_CHARACTERS], language))
+    ]
 
 
 def has_content(text: str) -> bool:
