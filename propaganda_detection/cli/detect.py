@@ -135,7 +135,11 @@ def _filters(arguments: argparse.Namespace, *, shows_only_rates: bool) -> Filter
     )
     if arguments.level == "article" and shows_only_rates and filters != Filters():
         warnings.warn("--threshold, --technique and --voice do not change rates", stacklevel=1)
-    return replace(filters, language=arguments.language)
+    if arguments.language is None:
+        return filters
+    from propaganda_detection.processing.rules.stems import check_language
+
+    return replace(filters, language=check_language(arguments.language))
 
 
 def _fetch(link: str) -> Extract:

@@ -52,6 +52,7 @@ class Cluster:
         }
         command = [sys.executable, "-c", TWO_NODES]
         self.home, self.starter = home, psutil.Popen(command, env=self.environment)
+        self.runs = []
 
     def ask_processes(self, question):
         answers = {}
@@ -70,10 +71,12 @@ class Cluster:
     def detect(self, *arguments):
         command = [sys.executable, "-m", "propaganda_detection", "detect", *map(str, arguments)]
         command += ["--ray", (self.home / "address").read_text()]
-        return subprocess.Popen(command, env=self.environment, stderr=subprocess.PIPE, text=True)
+        run = subprocess.Popen(command, env=self.environment, stderr=subprocess.PIPE, text=True)
+        self.runs.append(run)
+        return run
 
     def stop(self):
-        for process in [*self.ask_processes(id), self.starter]:
+        for process in [*self.runs, *self.ask_processes(id), self.starter]:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
 

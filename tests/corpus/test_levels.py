@@ -86,7 +86,13 @@ def test_a_csv_of_spans_has_each_ones_sentence(detect):
 
 def test_the_language_reaches_the_model_and_the_record(detect):
     detect("a.txt --language de --output o.jsonl")
-    assert detect.detector.language == read_run("o.jsonl").provenance.language == "de"
+    assert detect.detector.language == read_run("o.jsonl").provenance.language == "german"
+    detect("a.txt --language German --output o.jsonl --resume")
+
+
+def test_a_wrong_language_is_refused_before_the_model_loads(detect):
+    assert "two-letter code" in detect.refusal("a.txt --language klingon")
+    assert detect.loads == 0
 
 
 @pytest.mark.parametrize("output", ["", "--output o.jsonl"])
