@@ -12,7 +12,7 @@ from tests import tiny
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 ARTICLES = tiny.documents(6, seed=3)
 TEXTS = [article.text for article in ARTICLES]
-ON_GPU = {"arguments.use_cpu": False, "arguments.bf16": True}
+ON_GPU = {"use_cpu": False, "bf16": True}
 BY_TECHNIQUE = {"si.decoding": "techniques", "single_pass.word_techniques": True, "max_steps": 200}
 
 
