@@ -220,6 +220,19 @@ def test_a_double_click_decides_nothing_that_she_has_not_seen(review, page):
         assert [row["status"] for row in client.rows()] == ["done", "new", "new"]
 
 
+def test_the_click_that_brings_her_back_from_another_window_counts(review, page):
+    with review("articles.csv") as client:
+        start(page, client)
+        for rejected, name in enumerate(("Accept", "Undo"), 1):
+            control(page, name).hover()
+            page.mouse.down()
+            client.change(client.open(), {f"model-{rejected}": {"status": "rejected"}})
+            page.evaluate("dispatchEvent(new Event('focus'))")
+            expect(page.locator(".tag[data-state=rejected]")).to_have_count(rejected)
+            page.mouse.up()
+            assert (("liar", LIAR, "kept") in on_disk(page)) == (name == "Accept")
+
+
 def test_a_reload_keeps_her_place_in_a_long_article(review, page):
     write_table("long.csv", [TEXT + "\nA calm line." * 200])
     with review("long.csv") as client:

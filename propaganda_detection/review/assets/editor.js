@@ -33,7 +33,7 @@ function editorFor(opened, onDone) {
 
   function draw() {
     const now = state();
-    redraw(controls, panelContents(now, words, actions));
+    refresh(controls, panelContents(now, words, actions));
     const shown = now.spans.map(({ id, start, end, label, status, score, quoted }) => ({
       id, start, end, quoted,
       entity_group: label,
@@ -255,7 +255,7 @@ function editorFor(opened, onDone) {
       const bounds = selection && words.around(selection);
       if (!bounds) return;
       draft = { ...bounds, isDrawn: false };
-      redraw(controls, panelContents(state(), words, actions));
+      refresh(controls, panelContents(state(), words, actions));
       view.node.classList.add("selecting");
     },
   };

@@ -3,6 +3,7 @@
 const bar = element("div", { class: "top-bar" });
 const barControls = element("nav", { "aria-label": "Review" });
 const saveStatus = element("span", { class: "saved", role: "status" });
+const where = element("div", { class: "where" });
 const alerts = element("div", { role: "alert" });
 const content = element("div", {});
 let editor = null;
@@ -65,20 +66,13 @@ function drawBar() {
   const primary = (words, action, options) => control("finish", words, onSingleClick(action), { class: "primary", ...options });
   const onceSaved = { isIdle: stored.outbox.length > 0 };
   const finish = !isDone
-    ? primary("Mark as done", editor.actions.finish, { key: "D" })
+    ? primary("Mark as done", () => editor.actions.finish(), { key: "D" })
     : next
       ? primary("Next article", goOn, onceSaved)
       : primary("Download report", () => downloadReport(total > 1 ? null : editor.key), onceSaved);
   const left = [whole(total - done), element("span", { class: "noun" }, total - done === 1 ? " article" : " articles"), " left"];
-  redraw(barControls,
-    element("div", { class: "where" },
-      total > 1 && element("a", { href: "#list" }, "← ", done < total ? left : "All done"),
-      saveStatus,
-    ),
-    reversal("undo", "↶", "Undo"),
-    reversal("redo", "↷", "Redo"),
-    finish,
-  );
+  refresh(where, total > 1 && element("a", { href: "#list" }, "← ", done < total ? left : "All done"), saveStatus);
+  refresh(barControls, where, reversal("undo", "↶", "Undo"), reversal("redo", "↷", "Redo"), finish);
 }
 
 function reverse(name) {

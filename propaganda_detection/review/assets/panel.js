@@ -26,10 +26,22 @@ function control(name, content, action, { key, isIdle = false, ...attributes } =
 // The second click of a double one would land on whatever the first brought up, unread.
 const onSingleClick = (action) => (event) => event.detail > 1 || action();
 
-function redraw(holder, ...children) {
+function keepingFocus(holder, change) {
   const name = holder.contains(document.activeElement) && document.activeElement.dataset.control;
-  holder.replaceChildren(...children.flat().filter(Boolean));
+  change();
   if (name) (holder.querySelector(`[data-control="${name}"]`) ?? holder.querySelector("button"))?.focus({ preventScroll: true });
+}
+
+const redraw = (holder, ...children) => keepingFocus(holder, () => holder.replaceChildren(...children.flat().filter(Boolean)));
+
+// Leaves the children that look the same, so their actions must not hold a state. A button that
+// is replaced while it is pressed loses its click, and the server may answer at any time.
+function refresh(holder, ...children) {
+  const [stale, fresh] = [[...holder.children], children.flat().filter(Boolean)];
+  keepingFocus(holder, () => {
+    fresh.forEach((node, index) => stale[index]?.isEqualNode(node) || (stale[index] ? stale[index].replaceWith(node) : holder.append(node)));
+    for (const node of stale.slice(fresh.length)) node.remove();
+  });
 }
 
 function endControls(span, words, actions) {
