@@ -95,6 +95,6 @@ def _read(source: Source, tally: Tally, review: Reviewed | None) -> list[str]:
 
 
 def _several(values: _Path | Sequence[_Path] | None) -> tuple[str, ...]:
-    return tuple(
-        map(os.fspath, [values] if isinstance(values, str | os.PathLike) else values or ())
-    )
+    if isinstance(values, str | os.PathLike):
+        return (os.fspath(values),)
+    return tuple(os.fspath(value) for value in values or ())

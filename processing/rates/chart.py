@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from html import escape
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 from propaganda_detection.processing.errors import InputError
@@ -16,7 +17,7 @@ from propaganda_detection.processing.rates.dates import first_day, name_of
 from propaganda_detection.processing.rates.weak import WEAK_MARK, WEAK_NOTE
 
 MAX_PANELS = 12
-_WIDTH, _PANEL_HEIGHT, _LINE_HEIGHT, _CAPTION_CHARACTERS = 720, 170, 17, 105
+_WIDTH, _PANEL_HEIGHT, _LINE_HEIGHT, _CAPTION_CHARACTERS = 720, 200, 17, 105
 _OWN, _QUOTED = "#2f87c8", "#d9730d"  # Apart for colour-blind readers, on white and on black.
 _LONGEST_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -84,7 +85,9 @@ def time_chart(comparison: Comparison, technique: str | None = None, *, paper: s
             "</g>",
         ]
     height = 56 + math.ceil(len(shown) / columns) * _PANEL_HEIGHT
-    for line in _caption(comparison, is_corrected, len(groups), is_weak=bool(mark)):
+    caption = _basis(comparison, is_corrected, len(groups))
+    caption += _gaps([point for own_line, _ in lines for point in own_line], axes)
+    for line in textwrap.wrap(" ".join(caption + [WEAK_NOTE] * bool(mark)), _CAPTION_CHARACTERS):
         parts.append(_text(8, height + 8, line, 'opacity="0.75"'))
         height += _LINE_HEIGHT
     return (
@@ -112,7 +115,8 @@ def _axes(points: Sequence[_Point], period: str, columns: int) -> _Axes:
     days = [point.day for point in points] or [1]
     highest = max((point.rate for point in points), default=0)
     # A thin period's huge interval runs off the top, so that it does not squash the lines.
-    reach = min(max((point.high or 0 for point in points), default=0), 1.5 * highest)
+    highs = [point.high for point in points if point.high is not None] or [0]
+    reach = min(max(highs), max(1.5 * highest, min(1.5 * median(highs), 3 * highest)))
     top = max(highest, reach) or 1
     power = 10 ** math.floor(math.log10(top / 4))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= top / 4)
@@ -186,7 +190,7 @@ def _line(points: Sequence[_Point], axes: _Axes, colour: str, dashes: str) -> It
             )
 
 
-def _caption(comparison: Comparison, is_corrected: bool, groups: int, is_weak: bool) -> list[str]:
+def _basis(comparison: Comparison, is_corrected: bool, groups: int) -> list[str]:
     sentences = ["The model's rates, not corrected for its errors."]
     if is_corrected:
         sentences = ["Corrected for the model's errors with a reviewed sample."]
@@ -196,7 +200,17 @@ def _caption(comparison: Comparison, is_corrected: bool, groups: int, is_weak: b
         sentences.append(f"Adjusted for {' and '.join(columns)}.")
     if groups > MAX_PANELS:
         sentences.append(f"The {MAX_PANELS} largest of {groups:,} groups.")
-    return textwrap.wrap(" ".join(sentences + [WEAK_NOTE] * is_weak), _CAPTION_CHARACTERS)
+    return sentences
+
+
+def _gaps(points: Sequence[_Point], axes: _Axes) -> list[str]:
+    """Where the band understates the uncertainty."""
+    sentences = []
+    if any((point.high or 0) > axes.top for point in points):
+        sentences.append("An interval that reaches the top goes on beyond it.")
+    if any(point.high is None for point in points):
+        sentences.append("A period with one article has no interval.")
+    return sentences
 
 
 def _fitted(name: str, width: float) -> str:

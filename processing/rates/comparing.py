@@ -92,7 +92,9 @@ class _Division:
             best = Estimator(words, groups, partners, strata=strata, correction=correction)
         figures = self._figures(model, best, kept).transpose(3, 0, 1, 2)
 
-        sizes, lengths = np.bincount(groups, minlength=size), np.bincount(groups, words, size)
+        # A group that the sample cannot speak for still has the model's rate.
+        used = np.where(best.articles[groups] > 0, best.used, model.used)
+        sizes, lengths = np.bincount(groups, used, size), np.bincount(groups, words * used, size)
         return [
             Cell(
                 group,

@@ -45,7 +45,7 @@ class Estimator:
             weight = self._correction.weight
         partners = self._partners
         fit = self._regression.fit(counts[self.used], scattered[self.used], partners)
-        rates = count_interval(fit.count, fit.variance, freedom, weight) * fit.scale * PER_WORDS
+        rates = count_interval(fit.spans, fit.variance, freedom, weight) * fit.scale * PER_WORDS
         others = np.where(partners >= 0, rates[:, partners], np.nan)
         ratios = ratio_interval(rates, others, fit.correlation)
         ratios[1:, partners == np.arange(len(partners))] = np.nan

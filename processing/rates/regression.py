@@ -13,9 +13,9 @@ _ROUNDS, _TOLERANCE = 2000, 1e-9
 
 
 class Fit(NamedTuple):
-    """For each group: `count * scale` is its spans per word, and `variance` is that of `count`."""
+    """For each group: `spans * scale` is its spans per word, and `variance` is that of `spans`."""
 
-    count: np.ndarray
+    spans: np.ndarray
     scale: np.ndarray
     variance: np.ndarray
     correlation: np.ndarray  # With the rate of the group's partner.

@@ -41,6 +41,16 @@ def test_a_name_stays_text_and_one_date_with_no_span_can_be_drawn(period):
     assert "</text><script>&\ufffd" in words_of(time_chart(compare_rates(tally)))
 
 
+def test_the_caption_says_where_the_band_understates_the_doubt():
+    def caption(size):
+        dates = ["2024-01"] * size + ["2024-02"] * (2 * size)
+        tally = tally_of([1000] * len(dates), 2, Design(period="month"), date=dates)
+        return words_of(time_chart(compare_rates(tally)))
+
+    for sentence in ("goes on beyond it", "one article has no interval"):
+        assert sentence in caption(1) and sentence not in caption(30)
+
+
 def test_only_the_largest_groups_are_drawn_and_the_chart_says_so():
     outlets = [*"ABCDEFGHIJKLMN", *"CDEFGHIJKLMN"]
     svg = time_chart(

@@ -72,6 +72,7 @@ def test_articles_with_no_like_are_left_out_and_counted():
     tally = tally_of(1000, [2, 2, 90, 4, 4, 7], LIKE_WITH_LIKE, outlet="AAABBC", topic="wwxwwy")
     comparison = compare_rates(tally)
     assert [row.rate for row in comparison.select()] == [pytest.approx(2), pytest.approx(4), None]
+    assert [(row.articles, row.words) for row in comparison.select()] == [(2, 2000)] * 2 + [(0, 0)]
     assert comparison.select()[2].note == "no articles to compare"
     assert "leave out 2 articles" in comparison.notes[1]
     with pytest.raises(InputError, match="no two groups share a value of topic"):
@@ -97,8 +98,8 @@ def test_the_regression_agrees_with_its_textbook_form():
     errors = np.sqrt(covariance.diagonal())
 
     fit = Regression(words, groups, strata, 3).fit(counts, counts, np.zeros(3, int))
-    assert fit.count * fit.scale == pytest.approx(np.exp(effects[:3]) * mix.sum())
-    assert np.sqrt(fit.variance) / fit.count == pytest.approx(errors)
+    assert fit.spans * fit.scale == pytest.approx(np.exp(effects[:3]) * mix.sum())
+    assert np.sqrt(fit.variance) / fit.spans == pytest.approx(errors)
     assert fit.correlation[1:] == pytest.approx((covariance[0] / errors / errors[0])[1:])
 
 
