@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -16,6 +17,7 @@ from propaganda_detection.processing.formats.annotations import review_file
 from propaganda_detection.processing.formats.annotations.review_sample import Drawn, Sample, Stratum
 from tests.corpus.command import Command, read_csv, read_lines, write_csv
 
+ROOT = Path(__file__).parents[2]
 SCORES = {"Doubt": {"f1": 0.01, "support": 9}, "Loaded_Language": {"f1": 0.4, "support": 9}}
 
 
@@ -123,6 +125,26 @@ def test_the_table_and_the_csv_hold_the_models_rates_by_voice(run):
     figures = (float(post[name]) for name in ("rate", "low", "high"))
     assert "Post 60 {:.2f} ({:.2f}-{:.2f})".format(*figures) in printed
     assert "These are the model's rates, not corrected" in printed
+
+
+@pytest.mark.parametrize("page", ["rates.html", "report.html"])
+def test_the_pages_show_the_figures_of_the_csv(run, detect, page):
+    run("--group-by outlet --output rates.csv --output rates.html")
+    detect("news.csv --spans run.jsonl --threshold 0.8 --group-by outlet --output report.html")
+    data = re.search(r'id="data-figures">(.*?)</script>', Path(page).read_text("utf-8"), re.S)[1]
+    shown = {
+        (group["name"], table["technique"] or "(all)", voice, name): group[voice][name]
+        for table in json.loads(data)["tables"]
+        for group in (table["total"], *table["groups"])
+        for voice in ("own", "quoted", "both")
+        for name in ("rate", "low", "high")
+    }
+    written = {
+        (row["outlet"], row["technique"], row["voice"], name): float(row[name])
+        for row in read_csv("rates.csv")
+        for name in ("rate", "low", "high")
+    }
+    assert shown == pytest.approx(written, abs=1e-4)
 
 
 def test_a_weak_technique_is_marked_in_the_terminal(run):
@@ -268,3 +290,25 @@ def test_the_command_loads_no_model_library(run):
         "sys.exit(status or bool({'torch', 'transformers', 'sklearn'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
+def test_the_manuals_worked_example(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("news.csv").write_bytes((ROOT / "docs/examples/news.csv").read_bytes())
+    manual = (ROOT / "docs/compare.md").read_text(encoding="utf-8")
+    commands = re.search(r"```sh\n(.*?)```", manual, re.S)[1].replace("\\\n", "").splitlines()
+    assert [main(shlex.split(command)[1:]) for command in commands] == [0, 0]
+    shown = re.search(r"```text\n(.*?)```", manual, re.S)[1]
+
+    def without_rates(text):
+        return re.sub(r"\d+\.\d+", "0", text).split()
+
+    printed = without_rates(capsys.readouterr().out)
+    assert printed[-len(without_rates(shown)) :] == without_rates(shown)
+    documented = re.findall(r"`(\w+)`", re.search(r"## The CSV\n(.*?)\n## ", manual, re.S)[1])
+    assert set(read_csv("rates.csv")[0]) - set(documented) == {"outlet"}
+    assert float(find(read_csv("rates.csv"), outlet="Beacon")["ratio"]) > 2
+    assert len(ElementTree.parse("rates.svg").findall("{*}g")) == 2
+
+    exec(re.search(r"```py\n(.*?)```", manual, re.S)[1], {})
+    assert Path("again.csv").read_bytes() == Path("rates.csv").read_bytes()
