@@ -88,7 +88,8 @@ def read_run(path: str | PathLike[str]) -> FinishedRun:
         raise InputError(f"{path} is empty")
     unpacked = path.with_name(path.name.removesuffix(".gz"))
     record = read_run_record(run_record_path(path)) or read_run_record(run_record_path(unpacked))
-    return FinishedRun(path, first.version, list(first.columns), record and record.provenance)
+    provenance = record.provenance if record else None
+    return FinishedRun(path, first.version, list(first.columns), provenance)
 
 
 def read_rows(path: Path) -> Iterator[StoredRow]:

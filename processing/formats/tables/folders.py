@@ -17,7 +17,9 @@ _HIDDEN = (".", "~$")  # Word keeps a lock file beside an open document.
 def documents_in(folder: Path, expected: Collection[Path] = ()) -> list[Path]:
     """Sorted by path. Other files get a warning, unless they or their folder are `expected`."""
     quiet = {absolute(path) for path in expected}
-    documents, others, reports = [], [], []
+    documents: list[Path] = []
+    others: list[Path] = []
+    reports: list[Path] = []
     for path in _walk(folder):
         is_document = suffix_of(path) in DOCUMENTS
         if is_document and not _is_report(path):
