@@ -164,7 +164,8 @@ main.append(
   element(
     "p",
     { class: "intro" },
-    `Paste a news article, or drop a file (${SERVER.suffixes.join(", ")}). It goes only to the computer that serves this page.`,
+    "Paste a news article, or drop a file: text, a saved page, PDF, Word or subtitles. ",
+    "It goes only to the computer that serves this page.",
   ),
   boxLabel,
   box,

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 import pytest
 from pypdf import PdfReader
 
+BROWSER = os.environ.get("PROPAGANDA_BROWSER", "chromium")
 PHONE = {"width": 360, "height": 740}
 MARKUP = '</script><!--<script>document.title="ran"</script><img src=x onerror="alert(1)">&amp;'
 # The words of an article view, without the names that follow the highlights.
@@ -16,6 +17,11 @@ _SHOWN_TEXT = """text => {
   for (const tag of copy.querySelectorAll(".tag")) tag.remove();
   return copy.textContent;
 }"""
+
+
+def chromium_only(what):
+    """Skips a test that needs something which Playwright cannot do in a stock Firefox."""
+    return pytest.mark.skipif(BROWSER.startswith("firefox"), reason=f"the driver cannot {what}")
 
 
 def shown_text(page):
@@ -41,15 +47,14 @@ def scrolls_sideways(page):
 # Not for the whole run: while Playwright lives, no other test could start an event loop.
 @pytest.fixture(scope="module")
 def browser():
-    name = os.environ.get("PROPAGANDA_BROWSER", "chromium")
-    executable = shutil.which(name)
+    executable = shutil.which(BROWSER)
     if not (executable and find_spec("playwright")):
         stop = pytest.fail if os.environ.get("PROPAGANDA_REQUIRE_BROWSER") == "1" else pytest.skip
-        stop(f"needs Debian's {name} package and playwright")
+        stop(f"needs Debian's {BROWSER} package and playwright")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        if name.startswith("firefox"):
+        if BROWSER.startswith("firefox"):
             # This channel drives a stock Firefox through WebDriver BiDi.
             running = playwright.firefox.launch(channel="moz-firefox", executable_path=executable)
         else:

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from propaganda_detection.processing.glossary import GLOSSARY
-from tests.report.chromium import MARKUP, PHONE, scrolls_sideways, shown_text, texts_of
+from tests.report.chromium import MARKUP, PHONE, chromium_only, scrolls_sideways, shown_text, texts_of
 from tests.report.fakes import (
     DOUBT,
     EVALUATION,
@@ -56,6 +56,7 @@ def test_nested_and_crossing_spans_are_each_named(page, view):
     assert texts_of(page, "#tooltip strong") == ["Loaded language", "Doubt"]
 
 
+@chromium_only("change the theme")
 def test_every_technique_has_its_own_line_in_both_themes(page, view):
     view("word", [span_at("word", 0, 4, label) for label in GLOSSARY])
     assert len(texts_of(page, ".tag")) == len(GLOSSARY)

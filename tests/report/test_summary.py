@@ -6,6 +6,7 @@ from propaganda_detection.report import contents, write_comparison
 from tests.report.chromium import (
     MARKUP,
     PHONE,
+    chromium_only,
     printed_sheets,
     scrolls_sideways,
     shown_text,
@@ -23,6 +24,7 @@ IDS = "#articles tbody a"
 RATES = "td.figure span"
 
 
+@chromium_only("see requests for files")
 def test_the_summary_gives_rates_and_loads_nothing(page, open_report):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
@@ -34,6 +36,7 @@ def test_the_summary_gives_rates_and_loads_nothing(page, open_report):
     assert requests == [page.url]
 
 
+@chromium_only("await Back within a page")
 def test_the_list_sorts_and_leads_to_an_article_and_back(page, open_report):
     open_report(ARTICLES)
     assert texts_of(page, IDS) == ["a9", "007", "a10", "plain"]
@@ -117,6 +120,7 @@ def test_a_comparison_shows_ratios_and_the_chart_over_time(page, tmp_path):
     assert not scrolls_sideways(page)
 
 
+@chromium_only("print at full size")
 def test_paper_has_every_row_and_group_and_each_sheet_its_headings(page, open_report):
     articles = (flagged(f"story{n:03}", 1, 9, outlet=f"outlet{n % 40:02}") for n in range(120))
     open_report(articles, group_by="outlet", threshold=0.3)

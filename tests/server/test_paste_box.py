@@ -1,5 +1,5 @@
 from propaganda_detection.server import guards
-from tests.report.chromium import MARKUP, PHONE, scrolls_sideways, shown_text, texts_of
+from tests.report.chromium import MARKUP, PHONE, chromium_only, scrolls_sideways, shown_text, texts_of
 from tests.report.fakes import SAMPLE
 
 DROP = """([name, content]) => {
@@ -103,6 +103,7 @@ def test_her_text_result_and_choices_last_and_an_edit_marks_the_result(page, url
     assert detector.batches == [[SAMPLE], [text]]
 
 
+@chromium_only("see a download")
 def test_a_report_holds_only_the_highlights_that_she_kept(page, url, tmp_path):
     page.goto(url)
     submit(page, "💩 A betrayal: they declared war, those spineless bureaucrats. Enough is enough")

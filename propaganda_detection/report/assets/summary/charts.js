@@ -125,7 +125,7 @@ function groupChart() {
     const ratio = figures.reference ? [`Ratio to ${figures.reference}`] : [];
     const showAll = () => draw((memory.showsAllGroups = true));
     const parts = [
-      element("p", { class: "quiet subject" }, `${tableName(table)}. ● ${VOICE_NAMES[voice]}, with its 95% interval. ○ ${VOICE_NAMES[other]}.`),
+      element("p", { class: "quiet subject" }, `${tableName(table)}. ●\u00a0${VOICE_NAMES[voice]}, with its 95% interval. ○\u00a0${VOICE_NAMES[other]}.`),
       chart(`${figures.unit}: ${tableName(table)}`, [columns, VOICE_NAMES[voice], VOICE_NAMES[other], ...ratio], groupRows(groups, voice, other)),
       groups.length < table.groups.length &&
         element("p", {}, `The ${groups.length} largest of ${whole(table.groups.length)} groups. `, button("Show all", showAll, { class: "link" })),
