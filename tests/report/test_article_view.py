@@ -3,7 +3,14 @@ import re
 import pytest
 
 from propaganda_detection.processing.glossary import GLOSSARY
-from tests.report.chromium import MARKUP, PHONE, chromium_only, scrolls_sideways, shown_text, texts_of
+from tests.report.chromium import (
+    MARKUP,
+    PHONE,
+    chromium_only,
+    scrolls_sideways,
+    shown_text,
+    texts_of,
+)
 from tests.report.fakes import (
     DOUBT,
     EVALUATION,

@@ -1,5 +1,12 @@
 from propaganda_detection.server import guards
-from tests.report.chromium import MARKUP, PHONE, chromium_only, scrolls_sideways, shown_text, texts_of
+from tests.report.chromium import (
+    MARKUP,
+    PHONE,
+    chromium_only,
+    scrolls_sideways,
+    shown_text,
+    texts_of,
+)
 from tests.report.fakes import SAMPLE
 
 DROP = """([name, content]) => {
