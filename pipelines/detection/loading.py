@@ -1,7 +1,6 @@
 """The chain for a model's name. After the model's first use on a CPU, this needs no torch."""
 
 import json
-import threading
 from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
@@ -17,7 +16,6 @@ from propaganda_detection.pipelines.detection.chain import Chain
 from propaganda_detection.pipelines.detection.options import check_count
 from propaganda_detection.pipelines.sharing.bundled import resolve_model
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.rules.stems import stemmer
 
 if TYPE_CHECKING:
     from propaganda_detection.modeling.detector import PropagandaDetector
@@ -54,7 +52,6 @@ def load_chain(
         predictor = choice.predictor_of(detector, choice.backend_of(detector))
     if quantization not in (None, predictor.quantization):
         raise InputError(f"this run began in int8, but the back end here is {predictor.backend}")
-    threading.Thread(target=_import_stemmer).start()
     results = [digest, asdict(folder.decoder), folder.config.get("lengths")]
     return Chain(
         predictor=predictor,
@@ -65,12 +62,6 @@ def load_chain(
         name=Path(model).resolve().name if Path(model).is_dir() else str(model),
         fingerprint=xxhash.xxh3_128_hexdigest(json.dumps(results, sort_keys=True).encode()),
     )
-
-
-def _import_stemmer() -> None:
-    """nltk is slow to import, and the encoder can work meanwhile."""
-    with suppress(RuntimeError):  # Its dependencies refuse to load in a process that is ending.
-        stemmer(None)
 
 
 def _read_folder(name: str, revision: str | None) -> ModelFolder:

@@ -8,7 +8,7 @@ from typing import Any, Self
 from propaganda_detection.pipelines.detection.inputs import is_single
 from propaganda_detection.processing.decoding.judge import STEPS
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.rules.stems import check_language
+from propaganda_detection.processing.rules.stemmers import check_language
 
 LEVELS = ("span", "sentence", "article")
 DEFAULT_BATCH_SIZE = 16

@@ -1,12 +1,11 @@
 """The form in which spans are compared: no punctuation, no stop words, and stems."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import regex
 
-from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.rules.stemmers import stemmer
 from propaganda_detection.processing.spans import Span
 from propaganda_detection.processing.text.segmentation import (
     MAX_WORD_CHARACTERS,
@@ -35,34 +34,6 @@ _STOP_WORDS = frozenset(
     s t d ll m re ve don doesn didn isn aren wasn weren hasn haven hadn wouldn couldn shouldn
     """.split()  # noqa: SIM905
 )
-_STEMMED_LANGUAGES = dict(
-    pair.split(":")
-    for pair in """ar:arabic da:danish de:german en:english es:spanish fi:finnish fr:french
-    hu:hungarian it:italian nl:dutch no:norwegian pt:portuguese ro:romanian ru:russian
-    sv:swedish""".split()  # noqa: SIM905
-)
-
-
-def check_language(language: object) -> str | None:
-    """The name that this module knows a language by, which for English is None."""
-    name = regex.sub("[-_].*", "", language.lower()) if isinstance(language, str) else ""
-    name = _STEMMED_LANGUAGES.get(name, name)
-    if name not in _STEMMED_LANGUAGES.values() and not regex.fullmatch("[a-z]{2}", name):
-        raise InputError(
-            f"language must be a two-letter code such as uk, or one of "
-            f"{', '.join(sorted(_STEMMED_LANGUAGES.values()))}, not {language!r}"
-        )
-    return None if name == "english" else name
-
-
-@cache
-def stemmer(language: str | None = None) -> Callable[[str], str]:
-    """Porter's for English, as in the paper, Snowball's where there is one, and otherwise none."""
-    from nltk.stem import PorterStemmer, SnowballStemmer  # This takes a second or more.
-
-    if language is None:
-        return PorterStemmer().stem
-    return SnowballStemmer(language).stem if language in SnowballStemmer.languages else str
 
 
 @lru_cache(maxsize=50_000)

@@ -137,7 +137,7 @@ def _filters(arguments: argparse.Namespace, *, shows_only_rates: bool) -> Filter
         warnings.warn("--threshold, --technique and --voice do not change rates", stacklevel=1)
     if arguments.language is None:
         return filters
-    from propaganda_detection.processing.rules.stems import check_language
+    from propaganda_detection.processing.rules.stemmers import check_language
 
     return replace(filters, language=check_language(arguments.language))
 
