@@ -58,7 +58,8 @@ def read_ptc(folder: Path, split: str, report: Report = _refuse) -> list[Documen
         raise InputError(f"{root} has no labels for its {split} articles: expected {names}")
     rows: dict[str, list[_Row]] = defaultdict(list)
     for row in _rows(label_file, with_techniques=True):
-        rows[row.article].append(row)
+        article = row.article.removeprefix("article").removesuffix(".txt")  # Or its file's name.
+        rows[article].append(row._replace(article=article))
     documents = []
     for article, text in read_articles(root, split, report).items():
         its_rows = rows.pop(article, [])

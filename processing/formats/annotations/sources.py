@@ -27,6 +27,7 @@ from propaganda_detection.processing.formats.annotations.readers.label_studio im
 from propaganda_detection.processing.formats.annotations.readers.prodigy import read_prodigy
 from propaganda_detection.processing.formats.annotations.review_file import add_reviewed, is_review
 from propaganda_detection.processing.formats.ptc import find_ptc_root, read_ptc
+from propaganda_detection.processing.formats.tables.files import suffix_of
 from propaganda_detection.processing.spans import Document
 
 _ROW_READERS: dict[str, Callable[[Sequence[Row], str | None, CorpusBuilder], None]] = {
@@ -38,7 +39,7 @@ _ROW_READERS: dict[str, Callable[[Sequence[Row], str | None, CorpusBuilder], Non
     "jsonl": span_lists.read_jsonl,
     "dataset": span_lists.read_jsonl,
 }
-_JSON_ENDINGS = (".json", ".jsonl", ".ndjson", ".json.gz", ".jsonl.gz")
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _SPLIT_SYNONYMS = {"dev": "validation", "validation": "dev"}
 
 
@@ -108,16 +109,15 @@ def _read_files(path: Path, format: str | None, text_key: str | None) -> Corpus:
             f"{path} has no annotations: expected .json or .jsonl files, brat's .ann files, or "
             "PTC's train-articles folder. For SemEval-2021, give one of its .txt files"
         )
+    for file in sorted(set(files).difference(exports)):
+        builder.report("file ignored, only the JSON files at the folder's top are read", str(file))
     return builder.finish(_read_exports(path, exports, format, text_key, builder), str(path))
 
 
 def _is_export(file: Path, format: str | None) -> bool:
-    name = file.name.lower()
-    if name.endswith(".run.json"):  # The record that `propaganda detect` leaves beside its output.
-        return False
     # A Label Studio storage may name a file by its annotation's number alone.
-    is_json = name.endswith(_JSON_ENDINGS) or name.isdecimal()
-    return is_json or (format == "semeval2021" and name.endswith(".txt"))
+    is_json = suffix_of(file) in _JSON_SUFFIXES or file.name.isdecimal()
+    return is_json or (format == "semeval2021" and suffix_of(file) == ".txt")
 
 
 def _read_exports(
@@ -147,11 +147,12 @@ def _read_exports(
 
 
 def _visible_files(folder: Path) -> list[Path]:
-    """Without what editors and macOS leave behind, such as `._x.ann`."""
+    """Without what editors and macOS leave behind, such as `._x.ann`, and records of runs."""
     return sorted(
         path
         for path in folder.rglob("*")
-        if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
+        if path.is_file() and not path.name.endswith(".run.json")
+        if not any(p.startswith(".") for p in path.relative_to(folder).parts)
     )
 
 

@@ -38,6 +38,18 @@ def test_files_as_they_are_saved(tmp_path, name, content):
         assert (corpus.documents, corpus.format, corpus.problems) == (DOCUMENTS, "jsonl", [])
 
 
+def test_no_file_in_a_folder_is_passed_over_in_silence(tmp_path):
+    (tmp_path / "a.jsonl").write_text(LINES[0], encoding="utf-8")
+    (tmp_path / "b.ndjson.gz").write_bytes(gzip.compress(LINES[1].encode()))
+    (tmp_path / "later").mkdir()
+    others = [tmp_path / "c.zip", tmp_path / "later/d.jsonl"]
+    for other in others:
+        other.touch()
+    corpus = read_corpus(tmp_path)
+    assert corpus.documents == DOCUMENTS
+    assert [problem.where for problem in corpus.problems] == list(map(str, others))
+
+
 def test_bad_lines_are_named_and_the_rest_is_read(tmp_path):
     path = tmp_path / "a.jsonl"
     stray = '{"text": "liar", "label": [[0, 4, "Name"]]}'

@@ -43,6 +43,12 @@ def task(id, *annotations, data=None, **fields):
     return {"id": id, "data": data, "annotations": list(annotations), **fields}
 
 
+def test_label_studios_older_name_for_annotations_beats_predictions(read):
+    person, model = ([annotation(region(6, 10, label))] for label in ("Name", "Fear"))
+    corpus = read([{"id": 1, "data": {"text": TEXT}, "completions": person, "predictions": model}])
+    assert found(corpus) == {"1": [("liar", "Name")]}
+
+
 def test_label_studio_counts_code_points_and_escapes_line_breaks(read):
     regions = region(6, 10, "Name", "Loaded"), region(6, 20, "Fear", text="liar\\nwill ruin")
     corpus = read([task(1, annotation(*regions))])

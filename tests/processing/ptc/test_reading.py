@@ -34,6 +34,12 @@ def test_both_layouts_give_every_article_and_no_duplicate(tmp_path, root, name):
         assert read_ptc(folder, "train") == [Document("7", TEXT, SPANS), Document("8", "Plain.")]
 
 
+@pytest.mark.parametrize("name", ["article7", "article7.txt"])
+def test_a_row_may_name_its_articles_file(tmp_path, name):
+    write_corpus(tmp_path, ROWS.replace("7", name))
+    assert read_ptc(tmp_path, "train")[0] == Document("7", TEXT, SPANS)
+
+
 def test_offsets_may_count_crlf(tmp_path):
     write_corpus(tmp_path, "7\tName\t16\t22\n7\tFear\t24\t33", TEXT.replace("\n", "\r\n"))
     article = read_ptc(tmp_path, "train")[0]

@@ -57,6 +57,8 @@ def read_label_studio(rows: Sequence[Row], text_key: str | None, builder: Corpus
 def _as_task(row: Row) -> Row:
     if is_stored(row.fields):
         return row._replace(fields={**row.fields["task"], "annotations": [row.fields]})
+    if "completions" in row.fields:  # Their name before Label Studio 1.0.
+        return row._replace(fields={"annotations": row.fields["completions"], **row.fields})
     return row
 
 
