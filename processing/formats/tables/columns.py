@@ -11,14 +11,17 @@ HEADER_SEARCH_ROWS = 20
 # Where tweets and scrapers keep the whole text, if `text` is cut short or empty.
 _WHOLE_TEXTS = (
     *("full_text", "main_text", "maintext", "extended_tweet.full_text", "note_tweet.text"),
-    *("retweeted_status.full_text", "retweeted_status.extended_tweet.full_text"),
+    *(f"retweeted_status.{name}" for name in ("text", "full_text", "extended_tweet.full_text")),
 )
+# What Twitter adds to a text that it cuts short, which can make that one the longer.
+_CUT_TWEET = re.compile(r"(?:RT @\w+: )?(.*)…(?: https://t\.co/\w+)?", re.DOTALL)
 _TITLES = ("title", "headline")
 OPTIONAL_NAMES = (*_WHOLE_TEXTS, *_TITLES)
 _TEXT_NAMES = ("body", "content", "article", "articletext", "bodytext", "fulltext", "maintext")
 _ID_NAMES = ("id", "articleid", "docid", "documentid", "uuid")
 _LISTED_COLUMNS = 40
 _LONGEST_NAME = 60
+_NAME = re.compile(r"(?![\d ])(?:\S+ ){0,3}\S*(?<![.!?])")  # Not a number, a date or a sentence.
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,11 +54,10 @@ class Layout:
 
     def row(self, place: str, cells: Mapping[int, Any], fault: str | None = None) -> Row:
         """The chosen cells. Those that a short row lacks are None."""
-        texts = map(cells.get, self.texts)
         return Row(
             place,
             None if self.id is None else cells.get(self.id),
-            max(texts, key=lambda text: len(text) if isinstance(text, str) else -1),
+            max(map(cells.get, self.texts), key=_length),
             {name: cells.get(position) for name, position in self.keep.items()},
             fault,
             self.id is not None,
@@ -125,8 +127,13 @@ class Columns:
         """Whether a row below `header` starts a second table that was joined to the first."""
         if any(len(cell) > _LONGEST_NAME for cell in row):
             return False
-        shared = set(map(plain_name, row)).intersection(map(plain_name, header)) - {""}
-        return len(shared) > 1 or bool(self._text_names(row) and _names_id(row))
+        known = {*map(plain_name, header), "text", *_TEXT_NAMES, *_ID_NAMES, *_TITLES} - {""}
+        if len(names := known.intersection(map(plain_name, row))) < 2:
+            return False
+        # Data can hold such words too: "id" is a language, and "text" a kind of post.
+        others = [cell.strip() for cell in row if cell.strip() and plain_name(cell) not in names]
+        is_repeat = names.issuperset(filter(None, map(plain_name, header)))
+        return is_repeat or all(map(_NAME.fullmatch, others))
 
     def _is_below_titles(self, rows: Sequence[Sequence[str]], index: int) -> bool:
         """A cell of data can read "article" too, but then a row above is as wide as the data."""
@@ -171,6 +178,19 @@ def likely_header(rows: Sequence[Sequence[str]]) -> Sequence[str]:
     """The row to show as the columns when no row names the text: the first of the usual width."""
     usual = _usual([_width(row) for row in rows])
     return next((row for row in rows if _width(row) >= usual), [])
+
+
+def is_header(row: Sequence[str]) -> bool:
+    """Whether these cells are the names of several columns, one of which holds the text."""
+    are_names = all(len(cell) <= _LONGEST_NAME and _NAME.fullmatch(cell) for cell in row)
+    return _width(row) > 1 and are_names and bool(Columns()._text_names(row))
+
+
+def _length(text: Any) -> int:
+    if not isinstance(text, str):
+        return -1
+    cut = "…" in text[-40:] and _CUT_TWEET.fullmatch(text)
+    return len(cut[1] if cut else text)
 
 
 def _usual(widths: list[int]) -> int:

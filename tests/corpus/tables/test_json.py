@@ -84,6 +84,29 @@ def test_the_whole_text_is_found_even_in_a_late_row(whole):
     assert (short[0].text, last.text) == ("Short", "One and all")
 
 
+@pytest.mark.parametrize(
+    "tweet",
+    [
+        {
+            "text": "One and… https://t.co/abcdefghij",
+            "extended_tweet": {"full_text": "One and all"},
+        },
+        {"text": "RT @somebody: One and…", "retweeted_status": {"text": "One and all"}},
+    ],
+)
+def test_a_cut_tweet_may_be_longer_than_the_whole_one(tweet):
+    assert read(lines(tweet)) == [("1", "One and all")]
+
+
+def test_the_list_in_an_apis_answer_has_a_row_for_each_item():
+    pages = [{"query": "tax", "answer": {"results": rows}} for rows in (ROWS, [], ROWS[:1])]
+    with pytest.raises(InputError, match=r"--text-column from .*'answer\.results\.text'"):
+        articles(lines(*pages))
+    one, two, none, again = articles("a.jsonl", text="answer.results.text", keep=("query",))
+    assert [{"id": a.id, "text": a.text} for a in (one, two, again)] == [*ROWS, ROWS[0]]
+    assert one.columns == {"query": "tax"} and none.error.endswith("has no text")
+
+
 @pytest.mark.parametrize("name", ["a.jsonl", "a.parquet"])
 def test_nested_keys_are_columns(name):
     rows = [{"post": {"body": "One", "by": {"name": "Ann"}}}, {"post": None}]

@@ -160,6 +160,24 @@ def test_a_second_header_that_does_not_fit_is_named(second):
         articles(saved("a.csv", f"id,title,text\n1,A,One\n{second}"))
 
 
+@pytest.mark.parametrize("row", ["1,id,text,Liar", "a,id,article,They lied.", "2,kind,title,Liar"])
+def test_data_that_spells_columns_names_is_no_second_header(row):
+    found = read(saved("a.csv", f"id,lang,kind,text\n{row}\nb,en,photo,Two\n"))
+    assert found == [(row[0], row.split(",")[-1]), ("b", "Two")]
+
+
+def test_a_joined_table_may_name_its_columns_otherwise():
+    assert read(saved("a.csv", "title,text\nA,One\ncontent,headline\nTwo,B")) == [
+        *(("1", "One"), ("2", "Two"))
+    ]
+
+
+def test_a_short_row_is_named_since_its_text_may_go_on():
+    with pytest.warns(UserWarning, match="line 3 is the first with fewer cells") as caught:
+        articles(saved("a.tsv", "id\ttext\toutlet\n1\tOne\tSun\n2\tTwo\nlines\tPost\n"))
+    assert len(caught) == 1
+
+
 def test_the_whole_text_beats_a_cut_one_unless_a_column_is_named():
     saved("a.csv", "text,full_text\nOne…,One and all\nTwo,\n")
     assert [text for _, text in read("a.csv")] == ["One and all", "Two"]

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import warnings
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -41,6 +42,7 @@ def read_delimited(path: Path, columns: Columns, encoding: str) -> Iterator[Row]
     delimiter, first = _find_header(path, columns, encoding)
     header = first.cells
     layout = columns.locate(header, str(path))
+    is_warned = False
     for record in _body(path, encoding, delimiter, first):
         cells, fault, place = record.cells, record.fault, f"{path}, line {record.number}"
         if len(header) > 1 and (names := _another_header(record, columns, header)):
@@ -53,7 +55,16 @@ def read_delimited(path: Path, columns: Columns, encoding: str) -> Iterator[Row]
                 f"has {len(cells)} cells, but the header has {len(header)}; "
                 f"a text with {delimiter!r} in it needs quotation marks"
             )
-        yield layout.row(place, dict(enumerate(cells)), fault)
+        row = layout.row(place, dict(enumerate(cells)), fault)
+        # Some programs leave out a row's last cells if they are empty, so this is no fault.
+        if row.text and not (fault or is_warned) and any(header[len(cells) :]):
+            is_warned = True
+            warnings.warn(
+                f"{place} is the first with fewer cells than the header; if its text goes on in "
+                "the next line, it needs quotation marks, or each line is read as an article",
+                stacklevel=1,
+            )
+        yield row
 
 
 def _body(path: Path, encoding: str, delimiter: str, header: Record) -> Iterator[Record]:

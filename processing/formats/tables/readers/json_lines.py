@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
@@ -50,12 +50,16 @@ _DECODER = json.JSONDecoder(parse_float=_WrittenNumber, strict=False)
 def read_json(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
     """One row per object. A nested key is a column too, with a name such as `user.name`."""
     is_lines = not _NOT_LINES.match("".join(islice(read_chunks(path, encoding), 2)))
-    objects: Callable[[Path, str], Objects] = read_objects if is_lines else _read_items
-    keys = _keys(objects(path, encoding), columns, path)
+
+    def objects() -> Objects:
+        found = read_objects(path, encoding) if is_lines else _read_items(path, encoding)
+        return _unnested(found, columns.text or "")
+
+    keys = _keys(objects(), columns, path)
     columns.locate(keys, str(path))  # A message lists only the keys that there are.
     keys += [name for name in OPTIONAL_NAMES if name not in keys and columns.may_gain(name, keys)]
     layout = columns.locate(keys, str(path))
-    for place, record, fault in objects(path, encoding):
+    for place, record, fault in objects():
         cells = {position: value_at(record, keys[position]) for position in layout.positions}
         if layout.id is not None and isinstance(id_ := cells[layout.id], _WrittenNumber):
             cells[layout.id] = id_.written
@@ -109,6 +113,22 @@ def _read_items(path: Path, encoding: str) -> Objects:
         raise InputError(f"{path} is cut short: its array has no end after item {number - 1}")
 
 
+def _unnested(objects: Objects, text_key: str) -> Objects:
+    """A row for each item of a list that the text's key leads through, as an API's answer has."""
+    parts = text_key.split(".")
+    lists = [".".join(parts[:end]) for end in range(1, len(parts))]
+    for place, record, fault in objects:
+        key = next((key for key in lists if isinstance(value_at(record, key), list)), None)
+        if key is None:
+            yield place, record, fault
+            continue
+        outer = {name: value for name, value in record.items() if name != parts[0]}
+        for number, item in enumerate(value_at(record, key) or [None], 1):
+            inner = item if isinstance(item, dict) else {}
+            in_full = {f"{key}.{name}": value_at(inner, name) for name in _names(inner)}
+            yield f"{place}, {key} {number}", outer | inner | in_full, fault
+
+
 def _as_object(value: Any, written: str, encoding: str) -> tuple[dict[str, Any], str | None]:
     if not isinstance(value, dict):
         return {}, "is not an object"
@@ -144,5 +164,6 @@ def _keys(objects: Objects, columns: Columns, path: Path) -> list[str]:
 def _names(record: Mapping[str, Any], depth: int = 1) -> Iterable[str]:
     for key, value in record.items():
         yield key
+        value = value[0] if value and isinstance(value, list) else value
         if isinstance(value, dict) and depth < _MAX_NESTING:
             yield from (f"{key}.{inner}" for inner in _names(value, depth + 1))
