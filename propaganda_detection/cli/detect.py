@@ -142,10 +142,10 @@ def _filters(arguments: argparse.Namespace, *, shows_only_rates: bool) -> Filter
     return replace(filters, language=check_language(arguments.language))
 
 
-def _fetch(link: str) -> Extract:
+def _fetch(link: str, encoding: str) -> Extract:
     from propaganda_detection.processing.formats.documents.links import fetch_document
 
-    return fetch_document(link)
+    return fetch_document(link, encoding)
 
 
 def _load_analyser(

@@ -66,6 +66,10 @@ class MissingExtra(InputError):
     """A library is not installed. Unlike a bad file, this stops a whole run."""
 
 
+class WrongEncoding(InputError):
+    """Text that does not decode. The message names an option of the commands."""
+
+
 def import_extra(module: str, extra: str) -> Any:
     """A library that only one kind of file needs."""
     try:

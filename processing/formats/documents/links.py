@@ -13,10 +13,7 @@ import webencodings
 from propaganda_detection import __version__
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.documents.extract import Extract, import_extra
-from propaganda_detection.processing.formats.documents.reading import (
-    DOCUMENTS,
-    read_document,
-)
+from propaganda_detection.processing.formats.documents.reading import DOCUMENTS, read_document
 from propaganda_detection.processing.formats.documents.web_page import MAX_PAGE_BYTES
 
 MAX_SECONDS = 30
@@ -33,7 +30,7 @@ _KINDS = {
 _BY_HAND = "save the page from a browser, and name that file"
 
 
-def fetch_document(link: str) -> Extract:
+def fetch_document(link: str, encoding: str) -> Extract:
     """That one page or document, with nothing that it links to or embeds."""
     requests = import_extra("requests", "html")
     answer: Future[tuple[bytes, str, Message]] = Future()
@@ -56,8 +53,8 @@ def fetch_document(link: str) -> Extract:
         raise InputError(f"{link} cannot be fetched: {_root_cause(error)}") from None
     charset = webencodings.lookup(headers.get_content_charset(""))
     if charset and kind not in (".pdf", ".docx"):
-        data = webencodings.decode(data, charset)[0].encode()
-    return read_document(io.BytesIO(data), kind, link)
+        data = webencodings.decode(data, charset)[0].encode("utf-8-sig")
+    return read_document(io.BytesIO(data), kind, link, encoding)
 
 
 def _download(requests: Any, link: str) -> tuple[bytes, str, Message]:

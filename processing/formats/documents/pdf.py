@@ -5,8 +5,9 @@ import logging
 import re
 import unicodedata
 import warnings
+from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from propaganda_detection.processing.errors import InputError
@@ -31,6 +32,8 @@ _UNUSED_HYPHEN = re.compile(
     rb"(/ActualText <FEFF00AD> >> BDC\n[^<\n]{0,60}+)<\w{1,4}> Tj(?=\nEMC\n0 0 Td)"
 )
 _FULL_LINE = 0.75
+_EDGE_LINES = 2
+_LONGEST_HEAD = 300
 
 # pypdf logs each flaw that it repairs, and Python prints what no handler takes.
 for _library in ("pypdf", "fontTools"):
@@ -70,7 +73,9 @@ def read_pdf(data: bytes, name: str) -> Extract:
             "check the text, or use the page or document that it was made from",
             stacklevel=1,
         )
-    return join_pieces("page", _reflow(lines))
+    body, heads = _part_running_heads(lines)
+    notes = ((line.page, f"\n\n{line.text}") for line in heads)
+    return join_pieces("page", [*_reflow(body), *notes])
 
 
 def _read_pages(pages: Any) -> tuple[list[_Line], list[int]]:
@@ -108,6 +113,33 @@ def _lines(page: int, text: str) -> list[_Line]:
             del lines[edge]
     usual = sorted(map(len, lines))[len(lines) * 3 // 4] if lines else 0
     return [_Line(page, line, len(line) >= _FULL_LINE * usual) for line in lines]
+
+
+def _part_running_heads(lines: list[_Line]) -> tuple[list[_Line], list[_Line]]:
+    """The body, and one copy of each line that is at the same edge of many pages.
+
+    In their place, they would cut the sentence that runs over a page, and pass for Repetition.
+    """
+    pages = [list(own) for _, own in groupby(lines, key=lambda line: line.page)]
+    heads: dict[str, _Line] = {}
+    for edge in (0, -1) * _EDGE_LINES:
+        ends = [(_shapes(page[edge]), page) for page in pages if page[1:]]
+        counts = Counter(shape for shapes, _ in ends for shape in shapes)
+        for shapes, page in ends:
+            shape = max(shapes, key=counts.__getitem__, default="")
+            if counts[shape] > max(1, len(pages) / 3):  # Left and right pages may differ.
+                heads.setdefault(shape, page.pop(edge))
+    return [line for page in pages for line in page], list(heads.values())
+
+
+def _shapes(line: _Line) -> list[str]:
+    """What a running head shares with its copies: its text, or all but its page number."""
+    if len(text := line.text) > _LONGEST_HEAD or text.endswith((".", "!", "?")):
+        return []
+    return [text] + [
+        f"{text[: number.start()]}\0{int(number[0]) - line.page}{text[number.end() :]}"
+        for number in re.finditer(r"\d+", text)
+    ]
 
 
 def _reflow(lines: list[_Line]) -> Iterator[tuple[int, str]]:

@@ -4,20 +4,28 @@ import re
 from typing import IO
 
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.formats.decoding import decode, not_in_encoding
+from propaganda_detection.processing.formats.decoding import decode, decode_chunks, not_in_encoding
 from propaganda_detection.processing.formats.documents.databases import refuse_database_export
-from propaganda_detection.processing.formats.documents.extract import Extract, check_length
+from propaganda_detection.processing.formats.documents.extract import (
+    Extract,
+    WrongEncoding,
+    check_length,
+)
 from propaganda_detection.processing.formats.documents.pdf import read_pdf
 from propaganda_detection.processing.formats.documents.subtitles import read_subtitles
 from propaganda_detection.processing.formats.documents.web_page import read_web_page
 from propaganda_detection.processing.formats.documents.word import read_word
+from propaganda_detection.processing.formats.tables.columns import is_header
 
 MAX_DOCUMENT_BYTES = 50_000_000
 WEB_PAGES = (".html", ".htm", ".xhtml")
 DOCUMENTS = (".txt", *WEB_PAGES, ".pdf", ".docx", ".srt", ".vtt")
 # Some of these are text inside, and their markup would pass for an article.
 _SAVE_AS = {
-    **dict.fromkeys((".doc", ".epub", ".odt", ".pages", ".rtf"), "plain text (.txt) or .docx"),
+    **dict.fromkeys(
+        (".doc", ".docm", ".epub", ".odt", ".pages", ".rtf"), "plain text (.txt) or .docx"
+    ),
+    **dict.fromkeys((".odp", ".ppt", ".pptx"), ".pdf"),
     **dict.fromkeys((".numbers", ".ods", ".xls", ".xlsb", ".xlsm"), ".xlsx or .csv"),
     **dict.fromkeys((".eml", ".mht", ".mhtml", ".webarchive"), '"HTML only", or as plain text'),
     **dict.fromkeys((".atom", ".rss", ".xml"), "plain text (.txt), or its articles as a .csv"),
@@ -26,17 +34,15 @@ _SAVE_AS = {
 _ARCHIVES = (".7z", ".bz2", ".tar", ".tgz", ".xz", ".zip", ".zst")
 # A pipe has no extension, and a download often has a wrong one.
 _OPENINGS = {
-    ".html": rb"(?i:(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<(?:!doctype html|html[\s>]))",
-    ".pdf": rb"%PDF-\d",
-    ".rtf": rb"\{\\rtf\d",
-    ".srt": rb"\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->",
-    ".vtt": rb"WEBVTT\s",
-    ".xml": rb"<\?xml\s",
+    ".html": r"(?i:(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<(?:!doctype html|html|head|body)[\s>])",
+    ".json": r'(?:\[\s*)?\{\s*"[^"\n]*"\s*:',
+    ".pdf": r"%PDF-\d",
+    ".rtf": r"\{\\rtf\d",
+    ".srt": r"\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->",
+    ".vtt": r"WEBVTT\s",
+    ".xml": r"<\?xml\s",
 }
-
-
-class WrongEncoding(InputError):
-    """Text that does not decode. The message names an option of the commands."""
+_HEAD_BYTES = 2000
 
 
 def read_document(stream: IO[bytes], suffix: str, name: str, encoding: str = "utf-8") -> Extract:
@@ -64,15 +70,22 @@ def refuse_other_formats(suffix: str, name: str) -> None:
 
 
 def _kind(data: bytes) -> str:
-    head = data[:1000].removeprefix(b"\xef\xbb\xbf").lstrip()
+    head = "".join(decode_chunks([data[:_HEAD_BYTES]], "utf-8", "replace")).lstrip()
+    first, *rest = head.replace('"', "").splitlines() or [""]
+    # Excel saves a table as .txt with "Unicode Text" and "Text (Tab delimited)".
+    for delimiter in ",;\t":
+        if rest and delimiter in rest[0] and is_header(first.rstrip().split(delimiter)):
+            return ".tsv" if delimiter == "\t" else ".csv"
     return next((kind for kind, opening in _OPENINGS.items() if re.match(opening, head)), ".txt")
 
 
 def _extract(data: bytes, kind: str, name: str, encoding: str) -> Extract:
     if kind in _SAVE_AS:
         raise InputError(_unreadable(kind))
+    if kind not in DOCUMENTS:
+        raise InputError(f"this is a table, not one article; save it under a name ending in {kind}")
     if kind in WEB_PAGES:
-        return read_web_page(data)
+        return read_web_page(data, encoding)
     if kind == ".pdf":
         return read_pdf(data, name)
     if kind == ".docx":

@@ -5,8 +5,13 @@ import warnings
 from typing import Any
 
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.decoding import not_in_encoding
 from propaganda_detection.processing.formats.documents.databases import refuse_database_export
-from propaganda_detection.processing.formats.documents.extract import Extract, import_extra
+from propaganda_detection.processing.formats.documents.extract import (
+    Extract,
+    WrongEncoding,
+    import_extra,
+)
 
 MAX_PAGE_BYTES = 20_000_000
 REPORT_HEAD_BYTES = 1000
@@ -15,6 +20,8 @@ _REPORT_SIGNS = (
     b'href="data:,">\n<title>Propaganda report</title>',  # Reports that name no generator.
 )
 _FURNITURE = "ancestor::nav or ancestor::footer or ancestor::aside or ancestor::noscript"
+_FILLED = f"[normalize-space() and not({_FURNITURE})]"
+_BLOCK = "*[self::p or self::li or self::blockquote or self::div]"
 _REPEAT_NUMBER = re.compile(r"⸨\d+⸩ ?")
 _SHELL_WORDS = 30
 _HOME_LINK = "(.//a | ancestor::a)[@href='/' or @rel='home']"
@@ -25,7 +32,7 @@ def is_report(head: bytes) -> bool:
     return any(sign in head[:REPORT_HEAD_BYTES] for sign in _REPORT_SIGNS)
 
 
-def read_web_page(data: bytes) -> Extract:
+def read_web_page(data: bytes, encoding: str) -> Extract:
     """The headline and the body, a paragraph to a line, without menus, scripts or comments."""
     if len(data) > MAX_PAGE_BYTES:
         raise InputError(
@@ -36,32 +43,58 @@ def read_web_page(data: bytes) -> Extract:
     # Its downloader, which is never used here, warns that it has no proxy support.
     with warnings.catch_warnings(action="ignore"):
         trafilatura = import_extra("trafilatura", "html")
-    page = trafilatura.load_html(data)
+    page = trafilatura.load_html(_markup(data, encoding)) if data else None
     if page is not None:
         factiva_articles = len(page.xpath("//p[contains(@class, 'articleParagraph')]/.."))
         refuse_database_export("\n".join(page.itertext()), factiva_articles)
         title = _words(page.findtext(".//title", ""))
+        for line_break in page.xpath("//h1//br"):
+            line_break.tail = f" {line_break.tail or ''}"
         headline = _headline(page, title)
-        has_prose = page.xpath(f"(//p | //article)[normalize-space() and not({_FURNITURE})]")
         _number_repeats(page)
         # With little else on the page, trafilatura would take these for the article.
         body = trafilatura.extract(page, include_comments=False, prune_xpath="//nav | //noscript")
         body = _REPEAT_NUMBER.sub("", body or "")
-        # A page that scripts fill in says only "Loading", or asks for JavaScript.
-        is_shell = len(body.split()) < _SHELL_WORDS and (not has_prose or "JavaScript" in body)
-        if body and not is_shell:
-            text = body if headline in _words(body) else f"{headline}\n{body}"
+        lines = list(map(_words, body.splitlines()))
+        has_headline = headline in lines or " ".join(lines).startswith(headline)
+        text = body if has_headline else f"{headline}\n{body}"
+        if body and not _is_shell(page, text):
             return Extract(text, headline or title or None)
     raise InputError("no article found in the web page; copy its text into a .txt file")
+
+
+def _markup(data: bytes, encoding: str) -> str:
+    """trafilatura would guess the encoding, whatever the page declares."""
+    # UTF-8 goes before the declared one, which is stale in a page that a script saved.
+    page = import_extra("bs4", "html").UnicodeDammit(
+        data, user_encodings=["utf-8", encoding], is_html=True, smart_quotes_to="xml"
+    )
+    stated = (page.detector.sniffed_encoding, page.declared_html_encoding, encoding.lower())
+    if page.contains_replacement_characters or page.original_encoding not in ("utf-8", *stated):
+        raise WrongEncoding(f"the page {not_in_encoding(encoding)}")
+    return str(page.unicode_markup)
+
+
+def _is_shell(page: Any, text: str) -> bool:
+    """A page that scripts fill in says only "Loading", or asks for JavaScript."""
+    if len(text.split()) >= _SHELL_WORDS:
+        return False
+    is_placeholder = page.xpath("//script") and "\n" not in text
+    has_prose = page.xpath(f"//article{_FILLED}") or (
+        page.xpath(f"//p{_FILLED}") and not is_placeholder
+    )
+    return not has_prose or "javascript" in text.lower()
 
 
 def _number_repeats(page: Any) -> None:
     """trafilatura drops a paragraph that repeats another, but repetition is a technique."""
     seen = set()
-    for number, block in enumerate(page.xpath("(//p | //li | //blockquote | //div)[not(*//*)]")):
+    for number, block in enumerate(page.xpath(f"//{_BLOCK}[not({_BLOCK}//{_BLOCK})]")):
         words = _words(block.text_content())
         if words and (key := (block.getparent(), block.tag, block.get("class"), words)) in seen:
-            first = block if (block.text or "").strip() or not len(block) else block[0]
+            first = block
+            while len(first) and not (first.text or "").strip() and first[0].text_content().strip():
+                first = first[0]
             first.text = f"⸨{number}⸩{first.text or ''}"
         elif words:
             seen.add(key)
@@ -72,14 +105,17 @@ def _headline(page: Any, title: str) -> str:
 
     def rank(heading: Any) -> int:
         words = _words(heading.text_content())
-        if words in title and 2 * len(words) > len(title):
-            return 3
+        is_title = words in title and 2 * len(words) > len(title)
+        if heading.tag != "h1":
+            return int(is_title and " " in words and not heading.xpath(_HOME_LINK))
+        if is_title:
+            return 4
         if heading.xpath("ancestor::article | ancestor::main"):
-            return 2
+            return 3
         # A site's name can be a heading too. It links home, or is the lesser part of the title.
-        return 0 if words in title or heading.xpath(_HOME_LINK) else 1
+        return 0 if words in title or heading.xpath(_HOME_LINK) else 2
 
-    headings = page.xpath(f"//h1[normalize-space() and not({_FURNITURE})]")
+    headings = page.xpath(f"//body//*[self::h1 or self::h2 or self::h3 or not(*)]{_FILLED}")
     best = max(headings, key=rank, default=None)
     return _words(best.text_content()) if best is not None and rank(best) else ""
 

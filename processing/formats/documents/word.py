@@ -34,6 +34,8 @@ def read_word(data: bytes) -> Extract:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             check_unpacked_size(sum(member.file_size for member in archive.infolist()))
         document = docx.Document(io.BytesIO(data))
+        if document.element.body.find(f".//{_WORD}altChunk") is not None:
+            raise InputError("the document embeds text in another format; save it again from Word")
         parts = [document.element.body] + [
             docx.oxml.parse_xml(link.target_part.blob)
             for kind in ("/footnotes", "/endnotes")
@@ -53,7 +55,10 @@ def read_word(data: bytes) -> Extract:
 def _paragraphs(part: Any) -> Iterator[str]:
     """python-docx's own `paragraphs` leaves out tables, text boxes and tracked insertions."""
     runs: dict[Any, list[str]] = {}
+    for line_break in part.iter(f"{_WORD}br"):
+        line_break.attrib.clear()  # A break of page or column would join the words around it.
     for run in part.iter(f"{_WORD}r"):
-        if next(run.iterancestors(*_UNSEEN), None) is None:
+        is_hidden = run.rPr is not None and run.rPr.vanish is not None and run.rPr.vanish.val
+        if not is_hidden and next(run.iterancestors(*_UNSEEN), None) is None:
             runs.setdefault(next(run.iterancestors(f"{_WORD}p"), None), []).append(run.text)
     return filter(None, ("".join(texts).strip() for texts in runs.values()))

@@ -60,7 +60,7 @@ class ArticleStream:
         *,
         encoding: str = "utf-8",
         outputs: Collection[Path] = (),
-        fetch: Callable[[str], Extract] | None = None,
+        fetch: Callable[[str, str], Extract] | None = None,
     ) -> None:
         self._columns, self._encoding, self._fetch = columns, encoding, fetch
         self._sources: list[Path | str] = []  # A string is a link or standard input.
@@ -139,7 +139,7 @@ class ArticleStream:
                 with open_bytes(source) as stream:
                     return read_document(stream, suffix_of(source), str(source), self._encoding)
             if self._fetch and is_link(source):
-                return self._fetch(source)
+                return self._fetch(source, self._encoding)
             return read_document(sys.stdin.buffer, "", "standard input", self._encoding)
         except MissingExtra:
             raise

@@ -4,10 +4,10 @@ import io
 from pathlib import PurePath
 
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.documents.extract import WrongEncoding
 from propaganda_detection.processing.formats.documents.reading import (
     DOCUMENTS,
     MAX_DOCUMENT_BYTES,
-    WrongEncoding,
     read_document,
     refuse_other_formats,
 )

@@ -56,6 +56,22 @@ def test_a_pdfs_lines_become_paragraphs_with_whole_words():
     assert [passage["page"] for passage in article.locate(starts)] == [1, 1, 2]
 
 
+def test_running_heads_are_read_once_and_cut_no_sentence():
+    bodies = ["All of the spineless bureau-", "crats met 2 times in", "3 days."]
+    pages = [
+        ["The Gazette", body, f"gazette.example 1 May {n}/3"] for n, body in enumerate(bodies, 1)
+    ]
+    assert text_of(pdf(*pages), "a.pdf").split("\n\n") == [
+        "All of the spineless bureaucrats met 2 times in 3 days.",
+        *("The Gazette", "gazette.example 1 May 1/3"),
+    ]
+
+
+def test_lines_that_only_resemble_running_heads_are_all_kept():
+    pages = [[f"Killed: {count}", "We will win."] for count in (5, 70, 9)]
+    assert text_of(pdf(*pages), "a.pdf").split() == " ".join(map(" ".join, pages)).split()
+
+
 def test_a_soft_hyphen_that_chrome_printed_does_not_cut_its_word():
     hyphen = "/Span<</ActualText <FEFF00AD> >> BDC\n34 0 Td <20> Tj\nEMC\n0 0 Td"
     page = f"BT /F 11 Tf 72 720 Td (\\252bureau) Tj\n{hyphen} (crats) Tj ET"
@@ -90,14 +106,24 @@ def test_a_word_file_gives_all_that_a_reader_sees():
         table.cell(0, 0).merge(table.cell(0, 1)).text = "Merged"
         table.cell(1, 0).add_table(1, 1).cell(0, 0).text = "Nested"
         changes = f"<w:ins>{run('In ')}</w:ins><w:moveFrom>{run('out ')}</w:moveFrom>"
+        changes += "<w:r><w:rPr><w:vanish/></w:rPr><w:t>hidden </w:t></w:r>"
         changes += f"<w:hyperlink>{run('a link')}</w:hyperlink>"
+        changes += f'<w:r><w:br w:type="page"/></w:r>{run("Overleaf")}'
         document.element.body.append(parse_xml(f"<w:p {nsdecls('w')}>{changes}</w:p>"))
         notes = f"<w:footnotes {nsdecls('w')}><w:footnote><w:p>{run('Note')}</w:p></w:footnote>"
         part = Part(PackURI("/word/footnotes.xml"), "text/xml", f"{notes}</w:footnotes>".encode())
         document.part.relate_to(part, "relationships/footnotes")
 
     paragraphs = text_of(word("Café\tone\ntwo", "", edit=edit), "a.docx").split("\n\n")
-    assert paragraphs == ["Café\tone\ntwo", "Merged", "Nested", "In a link", "Note"]
+    assert paragraphs == ["Café\tone\ntwo", "Merged", "Nested", "In a link\nOverleaf", "Note"]
+
+
+def test_a_word_file_with_embedded_text_is_not_read_in_part():
+    from docx.oxml import OxmlElement
+
+    data = word("One.", edit=lambda file: file.element.body.append(OxmlElement("w:altChunk")))
+    with pytest.raises(InputError, match="save it again from Word"):
+        read_upload(data, "a.docx")
 
 
 def test_a_word_file_that_unpacks_too_far_is_refused():
@@ -115,10 +141,11 @@ def test_a_word_file_that_unpacks_too_far_is_refused():
         ("a.srt", SRT.encode()),
         ("a.SRT", f"\n{SRT}".replace("\n", "\r\n").encode("utf-16")),
         ("a.vtt", VTT.encode("utf-8-sig")),
-        ("a.txt", SRT.encode()),
+        ("a.txt", SRT.encode("utf-16")),
+        ("a.srt", SRT.replace("\n3\n", "\n\ufeff3\n").replace("\n", "\r\r\n").encode()),
         ("a.srt", SRT.replace("\n", " \t\r\n").encode()),
     ],
-    ids=["srt", "from Windows", "vtt", "named as text", "trailing spaces"],
+    ids=["srt", "from Windows", "vtt", "named as text", "joined", "trailing spaces"],
 )
 def test_subtitles_give_the_speech_and_its_times(name, data):
     article = read_upload(data, name)
@@ -136,7 +163,21 @@ def test_captions_that_roll_up_are_read_once_but_a_chant_is_kept():
 
     rolling = vtt(" \nwe<00:00:00.500><c> will</c>", "we will\n ", "we will\nwin<c> now</c>")
     assert text_of(rolling, "a.vtt") == "we will win now"
+    assert (
+        text_of(vtt("we", "we\nwill", "we\nwill\nwin", "will\nwin\nnow"), "a") == "we will win now"
+    )
     assert text_of(vtt("Win!", "Win!"), "a.vtt") == "Win! Win!"
+    assert text_of(vtt("Win!", "Win!\nNow!", "Go."), "a.vtt") == "Win! Win! Now! Go."
+
+
+def test_angle_brackets_in_speech_are_not_markup():
+    srt = b"1\n00:00:01,000 --> 00:00:02,000\nI <3 them > you, <applause>"
+    assert text_of(srt, "a.srt") == "I <3 them > you, <applause>"
+
+
+@pytest.mark.parametrize("text", ["Content, at last\nOne, two", "Text;\nOne; two", "{sic} One"])
+def test_prose_is_not_taken_for_a_table(text):
+    assert text_of(text.encode(), "a.txt") == text
 
 
 @pytest.mark.parametrize(
@@ -152,6 +193,9 @@ def test_captions_that_roll_up_are_read_once_but_a_chant_is_kept():
         ("a.vtt", b"WEBVTT\n", "no speech"),
         ("a.txt", b"<?xml version='1.0'?><a>One</a>", ".xml files cannot be read"),
         ("a.txt", rb"{\rtf1 One}", ".rtf files cannot be read"),
+        ("a.txt", "ID\tText\r\n1\tOne\r\n".encode("utf-16"), "a table.* ending in .tsv"),
+        ("a", b'"id","text"\n1,One', "a table.* ending in .csv"),
+        ("a.txt", b'{"text": "One"}\n{"text": "Two"}', "a table.* ending in .json"),
         ("a.doc", b"", "save it as plain text"),
         ("a.csv", b"text\nOne", "is a table"),
         ("a.csv.gz", gzip.compress(b"text\nOne"), "is a table"),
