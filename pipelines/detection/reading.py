@@ -11,6 +11,7 @@ from propaganda_detection.processing.decoding.judge import Case, Choice
 from propaganda_detection.processing.decoding.levels import sentences_of, sum_by_sentence
 from propaganda_detection.processing.decoding.scores import WordScores
 from propaganda_detection.processing.spans import Span
+from propaganda_detection.processing.text.counting import count_words
 from propaganda_detection.processing.text.quotation import Quotations
 
 Json = dict[str, Any]
@@ -70,7 +71,7 @@ class Describer:
 
     def article(self) -> Json:
         words, labels = self._words, self._decoder.labels
-        count = len(words.text.split())
+        count = count_words(words.text)
         rates = self._shares() * self._decoder.start_chances(words)[:, None] * 1000 / max(count, 1)
         is_own = np.ones(len(rates), bool)
         for quotation in self._quotations.spans:

@@ -227,6 +227,8 @@ def test_sentences_and_the_article(tiny_detect):
     assert article["rate"] * article["words"] / 1000 == pytest.approx(2, abs=0.3)
     assert tiny_detect("", level="sentence") == []
     assert tiny_detect("", level="article")["rate"] == 0
+    with pytest.warns(UserWarning, match="English-only"):
+        assert tiny_detect("他们是骗子。", level="article")["words"] == 5
 
 
 def test_transformers_own_factory_takes_bundled_names(monkeypatch, tiny_model):
