@@ -29,7 +29,8 @@ _CLOSING_SHAPES = frozenset((*"”’»›」』｣〞〟", "’’"))
 _NEVER_CLOSE, _NEVER_OPEN = frozenset("„‚「『｢〝"), frozenset("」』｣〞〟")
 
 _MARKS = "".join(mark for mark in _FAMILY if len(mark) == 1)
-_SPACED = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]"
+# Korean has no apostrophes, and joins its particles to a closing mark.
+_SPACED = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED_SCRIPTS}\p{{Hangul}}]]"
 # Apostrophes inside words are no marks, and nor are those in Hebrew's abbreviations.
 _MARK = regex.compile(
     rf"(?=[{_MARKS}])(?!(?<={_SPACED}\.?)['‘’`]{_SPACED}|(?<=\p{{Hebrew}})[\"”]\p{{Hebrew}})"
@@ -39,7 +40,7 @@ _MARK = regex.compile(
 _BESIDE = rf"[{_MARKS}\p{{Cf}}*_]{{0,4}}+"
 _FREE_BEFORE = regex.compile(rf"(?<=(?:^|[\s(\[{{]){_BESIDE})")
 _FREE_AFTER = regex.compile(rf"{_BESIDE}(?:$|[\s,;:!?)\]}}،؛؟。，]|\.(?![.\w]))")
-_ELISION = regex.compile(r".(?:\d\ds?|em|n|tis|twas|till?|cause|bout|round)\b(?![-%])")
+_ELISION = regex.compile(r".(?:\d\ds?|em|n|[Tt]is|[Tt]was|till?|cause|bout|round)\b(?![-%])")
 # An inch mark, a plural's possessive or a dropped g.
 _DOUBTFUL_END = regex.compile(r"(?<=\d)(?:[\"”'’])|(?<=[sSzx]|in)['’]")
 _SENTENCE_BEFORE = regex.compile(r"(?<=[\p{STerm}…][\p{Pe}\p{Pf}'\"]{0,3}[\s\p{Cf}]*)")
@@ -105,7 +106,7 @@ class _Pairing:
         if mark in _SINGLE:
             is_elision = mark == "’" or _ELISION.match(self._text, start)
             return not (free_after or is_elision) and (free_before or mark in _OPENING_SHAPES)
-        if mark in _NEVER_CLOSE:
+        if mark in _NEVER_CLOSE or (current and current.mark == mark == "«"):
             return True
         if free_before != free_after:
             return free_before or (current is None and mark == "“")
