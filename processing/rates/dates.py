@@ -14,7 +14,9 @@ _LONGEST_DATE = 80
 _YEARS = range(1600, 2200)  # Outside it lie typing errors and placeholders such as 0001-01-01.
 _BYLINE = re.compile(r"^(first |last )?(published|updated|posted)( on| at)?:?", re.IGNORECASE)
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[./年-] ?(\d\d?) ?[./月-] ?(\d\d?)(?!\d)")
-_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?) ?([./-]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:/-])")
+_YEAR_LAST = re.compile(
+    r"(?<![\d:./-])(\d\d?)([^\w:]{1,3})(\d\d?)(?:[^\w:]{1,3}(\d{4})(?!\d)|\2(\d\d)(?![\d:/-]))"
+)
 _NUMBER = re.compile(r"(\d+)(\.\d+)?")
 
 
@@ -34,8 +36,8 @@ def candidate_periods(written: str, period: str) -> Candidates:
     elif (match := _YEAR_LAST.search(written)) and not re.search(
         r"\d{4}", written[: match.start()]
     ):
-        first, _, second, year = match.groups()
-        in_full = year if len(year) == 4 else datetime.strptime(year, "%y").year
+        first, second, year = int(match[1]), int(match[3]), int(match[4] or match[5])
+        in_full = year if match[4] else datetime.strptime(f"{year:02}", "%y").year
         return Candidates(
             _period_of(f"{in_full}-{second:0>2}-{first:0>2}", period, is_iso=True),
             _period_of(f"{in_full}-{first:0>2}-{second:0>2}", period, is_iso=True),

@@ -33,11 +33,19 @@ def periods(*arguments, **design):
             "10:30 25/03/2024",
         ),
         *("25/03/2024 - 10:30", "2024-03-25 10.30.15", "25\xa0March\xa02024", "2024年3月25日"),
+        *("25/3 2024", "25 03 2024", "٢٥/٠٣/٢٠٢٤"),
         *(45376, "45376.75", 1711368000, 1711368000000, 1711368000.5),
     ],
 )
 def test_dates_are_read_as_people_write_them(written):
     assert periods([written]) == ["2024-03-25"]
+
+
+@pytest.mark.parametrize("written", ["05 03 2024", "5/3 2024", "5,3,24", "5/3/2024-10:00"])
+def test_no_separator_settles_the_order_of_day_and_month(written):
+    with pytest.raises(InputError, match="ambiguous"):
+        periods([written])
+    assert periods([written], date_order="day-first") == ["2024-03-05"]
 
 
 @pytest.mark.parametrize(
