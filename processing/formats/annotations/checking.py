@@ -132,7 +132,9 @@ class CorpusBuilder:
         agreed = agreement(article.annotations.values() for article in self._articles.values())
         corpus = Corpus(documents, format, self._problems, agreed, frozenset(unreviewed))
         if not documents:
-            raise InputError(f"{source} has no usable labelled article. {corpus.summary()}")
+            raise InputError(
+                " ".join([f"{source} has no usable labelled article.", *corpus.causes()])
+            )
         return corpus
 
     def _counted(self, article: _Article) -> list[Annotation]:

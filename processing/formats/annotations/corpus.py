@@ -48,20 +48,29 @@ class Corpus:
 
     def summary(self) -> str:
         """The size and agreement, then each kind of problem with its count and first examples."""
-        by_kind: dict[str, list[Problem]] = defaultdict(list)
-        for problem in self.problems:
-            by_kind[problem.kind].append(problem)
         lines = [f"Read {self._size()}"]
         if self.agreement:
             lines.append(f"  {self.agreement}")
-        for kind, problems in by_kind.items():
+        for kind, problems in self._by_kind().items():
             lines.append(f"  {kind}: {len(problems):,}")
-            for problem in problems[:2]:
-                lines.append(f"    {problem.where}" + (problem.detail and f": {problem.detail}"))
+            lines += [f"    {_example(problem)}" for problem in problems[:2]]
         return "\n".join(lines)
+
+    def causes(self) -> list[str]:
+        """Each kind of problem as a sentence, with its count and first example."""
+        return [
+            f"{kind[0].upper()}{kind[1:]}: {len(problems):,} ({_example(problems[0])})."
+            for kind, problems in self._by_kind().items()
+        ]
 
     def __repr__(self) -> str:
         return f"<Corpus of {self._size()}>"
+
+    def _by_kind(self) -> dict[str, list[Problem]]:
+        by_kind = defaultdict(list)
+        for problem in self.problems:
+            by_kind[problem.kind].append(problem)
+        return by_kind
 
     def _size(self) -> str:
         counts = {
@@ -71,3 +80,7 @@ class Corpus:
         }
         sizes = (f"{count:,} {noun}{'' if count == 1 else 's'}" for noun, count in counts.items())
         return f"{', '.join(sizes)} ({self.format})"
+
+
+def _example(problem: Problem) -> str:
+    return problem.where + (problem.detail and f": {problem.detail}")

@@ -120,7 +120,7 @@ def test_the_summary_counts_every_problem_and_shows_the_first():
 
 
 def test_nothing_usable_is_an_error_with_the_reasons():
-    with pytest.raises(InputError, match=r"(?s)no usable labelled article.*outside the text"):
+    with pytest.raises(InputError, match=r"labelled article\. Span .*text: 1 \(.*\)\. Article "):
         read_corpus([Document("a", "liar", (Span(0, 9, "L"),))])
 
 
