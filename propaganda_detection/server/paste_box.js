@@ -54,6 +54,8 @@ function discardResult() {
   showAnswer();
 }
 
+const spanKey = ({ start, end, entity_group }) => JSON.stringify([start, end, entity_group]);
+
 async function read(route, type, body, doing) {
   discardResult();
   const { signal } = pending;
@@ -61,6 +63,11 @@ async function read(route, type, body, doing) {
   const reply = await post(route, type, body, "Not read", signal);
   const answer = reply && JSON.parse(await reply.text());
   if (!answer || signal.aborted) return null;
+  // To ask about the same text again brings back no highlight that she removed.
+  const { text, keys } = memory.removed ?? {};
+  if (text && text === answer.article?.text) {
+    for (const span of answer.article.spans) if (keys.includes(spanKey(span))) span.state = "rejected";
+  }
   memory.answer = { ...answer, model: SERVER.model };
   return answer;
 }
@@ -101,6 +108,7 @@ function correctable(article) {
   const hint = element("p", {}, "Choose a wrong highlight to remove it. The report holds those that are left in sight.");
   const toggle = (span) => {
     span.state = isRejected(span) ? undefined : "rejected";
+    memory.removed = { text: article.text, keys: article.spans.filter(isRejected).map(spanKey) };
     view.update(article.spans);
   };
   const view = articleView(article, {
@@ -131,6 +139,7 @@ async function downloadReport({ text, title, spans: all }, spans) {
 
 function clear() {
   box.value = "";
+  memory.removed = null;
   discardResult();
   box.focus();
 }
@@ -181,7 +190,7 @@ main.append(
   outdated,
   result,
 );
-keepMemory(() => [memory, { ...memory, answer: null }].map((kept) => ({ ...kept, text: box.value })));
+keepMemory(() => [memory, { ...memory, answer: null }, { ...memory, answer: null, removed: null }].map((kept) => ({ ...kept, text: box.value })));
 box.value = memory.text ?? SERVER.sample;
 showAnswer();
 if (holdsSample() && !memory.answer) readBox();

@@ -132,6 +132,17 @@ def test_a_report_holds_only_the_highlights_that_she_kept(page, url, tmp_path):
     assert "%" not in page.locator(".caution").inner_text()
 
 
+def test_asking_again_brings_back_no_removed_highlight(page, url):
+    text = "A betrayal: they declared war"
+    page.goto(url)
+    submit(page, text)
+    page.locator("mark", has_text="betrayal").click()
+    page.get_by_role("button", name="Remove").click()
+    for asked, kept in [(f"{text}!", "2 highlights"), (text, "1 highlight")]:
+        submit(page, asked)
+        assert texts_of(page, ".keeping button") == [f"Download a report of {kept}"]
+
+
 def test_a_dropped_file_is_read_and_its_spans_keep_their_times(page, url):
     page.goto(url)
     page.locator("mark").first.wait_for()
