@@ -17,7 +17,9 @@ from propaganda_detection.processing.rates.dates import first_day, name_of
 from propaganda_detection.processing.rates.weak import WEAK_MARK, WEAK_NOTE
 
 MAX_PANELS = 12
-_WIDTH, _PANEL_HEIGHT, _LINE_HEIGHT, _CAPTION_CHARACTERS = 720, 200, 17, 105
+PAGE_WIDTH, PHONE_WIDTH = 720, 340
+_PANEL_HEIGHT, _LINE_HEIGHT, _NARROWEST_PANEL = 200, 17, 240
+_TITLE_LETTER, _CAPTION_LETTER = 9, 6.8  # Generous widths, as the reader's font is unknown.
 _OWN, _QUOTED = "#2f87c8", "#d9730d"  # Apart for colour-blind readers, on white and on black.
 _LONGEST_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -50,7 +52,13 @@ class _Axes(NamedTuple):
         return round(_PANEL_HEIGHT - 34 - min(rate / self.top, 1) * (_PANEL_HEIGHT - 62), 1)
 
 
-def time_chart(comparison: Comparison, technique: str | None = None, *, paper: str = "none") -> str:
+def time_chart(
+    comparison: Comparison,
+    technique: str | None = None,
+    *,
+    paper: str = "none",
+    width: int = PAGE_WIDTH,
+) -> str:
     """A panel for each of the largest groups: the own voice with its interval, and quoted speech.
 
     Corrected rates are drawn only if every point has one, as a line must not mix the two kinds.
@@ -66,17 +74,23 @@ def time_chart(comparison: Comparison, technique: str | None = None, *, paper: s
     is_corrected = comparison.corrected and all(r.rate is not None for r in own if r.group in drawn)
     lines = [[_points(rows, group, is_corrected) for rows in (own, quoted)] for group in shown]
 
-    columns = 1 if len(shown) < 2 else 3 if len(shown) > 6 else 2
-    axes = _axes([point for pair in lines for line in pair for point in line], period, columns)
+    columns = min(1 if len(shown) < 2 else 3 if len(shown) > 6 else 2, width // _NARROWEST_PANEL)
+    points = [point for pair in lines for line in pair for point in line]
+    axes = _axes(points, period, width // columns)
     subject = "Propaganda" if technique is None else technique.replace("_", " ")
     mark = WEAK_MARK if technique in comparison.weak else ""
     title = f"{subject}{mark}: spans per 1,000 words, by {period}"
     parts = [f'<rect width="100%" height="100%" fill="{paper}"/>']
-    parts += [_text(8, 20, title, 'font-size="15" font-weight="bold"'), *_legend()]
+    top = 0
+    for line in textwrap.wrap(title, width // _TITLE_LETTER):
+        top += 20
+        parts.append(_text(8, top, line, 'font-size="15" font-weight="bold"'))
+    parts += _legend(top + 19)
+    top += 36
     for place, (group, (own_line, quoted_line)) in enumerate(zip(shown, lines, strict=True)):
         row, column = divmod(place, columns)
         parts += [
-            f'<g transform="translate({column * axes.width} {56 + row * _PANEL_HEIGHT})">',
+            f'<g transform="translate({column * axes.width} {top + row * _PANEL_HEIGHT})">',
             _text(8, 14, _fitted(group.name, axes.width), 'font-weight="bold"') * bool(group.group),
             *_grid(axes),
             *_band(own_line, axes),
@@ -84,15 +98,16 @@ def time_chart(comparison: Comparison, technique: str | None = None, *, paper: s
             *_line(own_line, axes, _OWN, "none"),
             "</g>",
         ]
-    height = 56 + math.ceil(len(shown) / columns) * _PANEL_HEIGHT
+    height = top + math.ceil(len(shown) / columns) * _PANEL_HEIGHT
     caption = _basis(comparison, is_corrected, len(groups))
     caption += _gaps([point for own_line, _ in lines for point in own_line], axes)
-    for line in textwrap.wrap(" ".join(caption + [WEAK_NOTE] * bool(mark)), _CAPTION_CHARACTERS):
+    caption += [WEAK_NOTE] * bool(mark)
+    for line in textwrap.wrap(" ".join(caption), int(width / _CAPTION_LETTER)):
         parts.append(_text(8, height + 8, line, 'opacity="0.75"'))
         height += _LINE_HEIGHT
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {height + 4}" '
-        f'width="{_WIDTH}" height="{height + 4}" role="img" aria-label="{_safe(title)}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height + 4}" '
+        f'width="{width}" height="{height + 4}" role="img" aria-label="{_safe(title)}" '
         f'font-family="Helvetica, Arial, sans-serif" font-size="12" fill="currentColor">\n'
         + "\n".join(filter(None, parts))
         + "\n</svg>\n"
@@ -111,7 +126,7 @@ def _points(rows: Sequence[Row], group: Row, is_corrected: bool) -> list[_Point]
     return points
 
 
-def _axes(points: Sequence[_Point], period: str, columns: int) -> _Axes:
+def _axes(points: Sequence[_Point], period: str, width: int) -> _Axes:
     days = [point.day for point in points] or [1]
     highest = max((point.rate for point in points), default=0)
     # A thin period's huge interval runs off the top, so that it does not squash the lines.
@@ -120,17 +135,15 @@ def _axes(points: Sequence[_Point], period: str, columns: int) -> _Axes:
     top = max(highest, reach) or 1
     power = 10 ** math.floor(math.log10(top / 4))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= top / 4)
-    return _Axes(
-        period, (min(days), max(days)), step, step * math.ceil(top / step), _WIDTH // columns
-    )
+    return _Axes(period, (min(days), max(days)), step, step * math.ceil(top / step), width)
 
 
-def _legend() -> Iterator[str]:
-    yield f'<rect x="8" y="33" width="26" height="12" fill="{_OWN}" opacity="0.2"/>'
-    yield f'<path d="M8 39h26" stroke="{_OWN}" stroke-width="2"/>'
-    yield _text(40, 43, "Own voice, with its 95% interval")
-    yield f'<path d="M250 39h26" stroke="{_QUOTED}" stroke-width="2" stroke-dasharray="4 3"/>'
-    yield _text(282, 43, "Quoted speech")
+def _legend(y: int) -> Iterator[str]:
+    yield f'<rect x="8" y="{y - 6}" width="26" height="12" fill="{_OWN}" opacity="0.2"/>'
+    yield f'<path d="M8 {y}h26" stroke="{_OWN}" stroke-width="2"/>'
+    yield _text(40, y + 4, "Own voice, with 95% interval")
+    yield f'<path d="M214 {y}h26" stroke="{_QUOTED}" stroke-width="2" stroke-dasharray="4 3"/>'
+    yield _text(246, y + 4, "Quoted")
 
 
 def _grid(axes: _Axes) -> Iterator[str]:

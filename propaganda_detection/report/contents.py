@@ -129,7 +129,7 @@ class Contents:
     def _figures(self) -> dict[str, Any]:
         options = self._options
         evaluation = None if options.reviewed else options.evaluation
-        comparison = compare_rates(self._tally, evaluation=evaluation, reference=options.reference)
+        comparison = compare_rates(self._tally, evaluation=evaluation)
         figures = figures_of(comparison, self._only, self._left_out_by_group)
         basis, *others = comparison.notes
         meaning = _COUNTED_NOTE if self._is_counted else _EXPECTED_NOTE

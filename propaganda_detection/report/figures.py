@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from propaganda_detection.processing.rates.chart import time_chart
+from propaganda_detection.processing.rates.chart import PAGE_WIDTH, PHONE_WIDTH, time_chart
 from propaganda_detection.processing.rates.comparison import VOICES, Comparison, Row, group_name
 from propaganda_detection.processing.rates.weak import WEAK_NOTE
+
+_WIDTHS = (PAGE_WIDTH, PHONE_WIDTH)
 
 
 def figures_of(
@@ -21,7 +23,6 @@ def figures_of(
         "voice": "own",
         "only": list(only),
         "groupBy": design.group_by,
-        "period": design.period,
         "reference": comparison.reference and group_name(comparison.reference),
         "notes": comparison.notes,
         "weakNote": WEAK_NOTE,
@@ -39,7 +40,7 @@ def _table(
         "isWeak": technique in comparison.weak,
         "total": _group([comparison.total(voice, technique) for voice in VOICES], {}),
         "groups": [_group(rows, left_out) for rows in groups] if design.group_by else [],
-        "overTime": design.period and time_chart(comparison, technique),
+        "overTime": design.period and [time_chart(comparison, technique, width=w) for w in _WIDTHS],
     }
 
 

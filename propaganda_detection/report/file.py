@@ -26,18 +26,17 @@ def render_report(
     articles: Iterable[Mapping[str, Any]],
     *,
     group_by: str | Sequence[str] | None = None,
-    design: Design | None = None,
     **options: Any,
 ) -> Iterator[str]:
     """A report's HTML in pieces. `articles` are read once, and never held all together.
 
     An article has `text` and the pipeline's `spans`, or an `error` that says why it has none. It
     may have an `id`, a `title`, `columns` by name, and the pipeline's other levels as `sentences`
-    and `rates`. `group_by` names the columns whose values are compared, or `design` says more.
+    and `rates`. `group_by` names the columns whose values are compared.
     The other options are the fields of `Options`.
     """
     columns = (group_by,) if isinstance(group_by, str) else tuple(group_by or ())
-    contents = Contents(design or Design(group_by=columns), Options(**options))
+    contents = Contents(Design(group_by=columns), Options(**options))
     for article in articles:
         contents.add(article)
     page = _page("Propaganda report", "list.js", "summary.js")

@@ -11,7 +11,7 @@ class Options:
 
     The page names them. `evaluation` is the model's, and lets the page say how often it is right.
     `english_only` says that the model reads no other language, and `reviewed` that a reader kept
-    the spans. `reference` is the group that others are divided by.
+    the spans.
     """
 
     model: str | None = None
@@ -21,4 +21,3 @@ class Options:
     techniques: Sequence[str] | None = None
     quoted: bool | None = None
     reviewed: bool = False
-    reference: str | None = None

@@ -115,7 +115,9 @@ def test_a_comparison_shows_ratios_and_the_chart_over_time(page, tmp_path):
     page.goto((tmp_path / "rates.html").as_uri())
     assert texts_of(page, ".totals dd") == ["12", "1,200", "13.5", "0.0"]
     assert texts_of(page, "#groups td:last-child span") == ["× 2.00", "× 1.00"]
-    assert "2024-03" in texts_of(page, "#time svg text")
+    assert "2024-03" in texts_of(page, "#time svg:visible text")
+    boxes = [text.bounding_box() for text in page.locator("#time svg:visible text").all()]
+    assert all(box["x"] + box["width"] <= PHONE["width"] and box["height"] > 10 for box in boxes)
     assert page.locator("main img, main script").count() == 0
     assert not scrolls_sideways(page)
 

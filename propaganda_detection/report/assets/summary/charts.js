@@ -153,8 +153,9 @@ function timeChart() {
   // The one piece of markup that a page takes: Python drew it, and escaped the names in it.
   function draw() {
     const table = chosenTable("timeTechnique");
-    const drawing = new DOMParser().parseFromString(table.overTime, "image/svg+xml").documentElement;
-    holder.replaceChildren(element("p", { class: "printed" }, tableName(table)), element("div", { class: "scrolling" }, drawing));
+    const [wide, narrow] = table.overTime.map((svg) => new DOMParser().parseFromString(svg, "image/svg+xml").documentElement);
+    narrow.classList.add("narrow");
+    holder.replaceChildren(element("p", { class: "printed" }, tableName(table)), wide, narrow);
   }
 
   draw();
