@@ -10,7 +10,8 @@ from typing import Any
 from propaganda_detection.pipelines.corpus.outputs.sheets import spreadsheet_cell
 from propaganda_detection.processing.files import replacing
 from propaganda_detection.processing.rates.chart import time_chart
-from propaganda_detection.processing.rates.comparison import WHOLE_CORPUS, Comparison, group_name
+from propaganda_detection.processing.rates.comparison import Comparison, group_name
+from propaganda_detection.processing.rates.tally import WHOLE_CORPUS
 
 FORMAT_VERSION = 1
 _COUNTS = ("articles", "words", "reviewed")

@@ -1,4 +1,4 @@
-"""Reviewed articles: finding them in a run, and deciding what they are a sample of."""
+"""Reviewed articles: what they are a sample of, and whether it is a random one."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from propaganda_detection.pipelines.comparison.matching import Matcher
 from propaganda_detection.pipelines.comparison.source import Analysed
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.annotations import Corpus, read_corpus
 from propaganda_detection.processing.formats.annotations.checking import UNLABELLED
 from propaganda_detection.processing.formats.annotations.review_file import is_review, read_review
-from propaganda_detection.processing.formats.tables.articles import Article, as_text
+from propaganda_detection.processing.formats.tables.articles import as_text
 from propaganda_detection.processing.rates.correction import Sample
 from propaganda_detection.processing.rates.counts import Counts, labelled_counts
 from propaganda_detection.processing.rates.randomness import selection_score
@@ -46,23 +47,13 @@ class Reviewed:
             self._read_annotations(read_corpus(path, format=format, text_key=text_key))
 
         self._strata: list[tuple[str, ...]] = []
-        self._by_digest: dict[str, list[int]] = defaultdict(list)
-        self._by_id: dict[str, list[int]] = defaultdict(list)
-        for number, document in enumerate(self._documents):
-            self._by_digest[Article(document.id, document.text).digest].append(number)
-            self._by_id[document.id].append(number)
-        self._candidates: list[tuple[int, int, int]] = []
+        self._matcher = Matcher(self._documents, [stratum for stratum, _ in self._drawn_from])
 
-    def see(self, row: Analysed, words: int) -> None:
+    def see(self, row: Analysed) -> None:
         """Take note of the next article."""
-        place = len(self._strata)
-        self._strata.append(tuple(as_text(row.columns[name]).strip() for name in self.columns))
-        same_text, same_id = self._by_digest.get(row.digest, []), self._by_id.get(row.id, [])
-        for number in {*same_text, *same_id}:
-            document = self._documents[number]
-            if number in same_text or _is_resaved(document, row, words):
-                rank = 2 * (number not in same_text) + (number not in same_id)
-                self._candidates.append((rank, place, number))
+        stratum = tuple(as_text(row.columns[name]).strip() for name in self.columns)
+        self._matcher.see(row, len(self._strata), stratum)
+        self._strata.append(stratum)
 
     def sample(self, tally: Tally) -> Sample:
         """The sample, unless it is plainly not a random one."""
@@ -126,15 +117,22 @@ class Reviewed:
             )
 
     def _matches(self) -> dict[int, int]:
-        """For places in the tally, their documents. A reprint with the same id comes first."""
-        found: dict[int, int] = {}
-        taken = set()
-        for _, place, number in sorted(self._candidates):
-            if place not in found and number not in taken:
-                found[place] = number
-                taken.add(number)
+        """For places in the tally, their documents."""
+        # The review page draws and shows a repeated row once, and alters no text.
+        found = self._matcher.matches(with_copies=self._is_review)
+        # What a tool alters depends on the text, so the articles that are left are not random.
+        if not self._is_review and (altered := self._matcher.altered(found)):
+            remedy = "run `propaganda detect` on the texts as they were reviewed"
+            if self._matcher.lacks_texts:
+                remedy = "if the tool changed only white space, give the run's input as --input"
+            raise InputError(
+                f"{self._path} has {articles(len(altered))} whose text is not in the run, such as "
+                f"{self._documents[min(altered)].id!r}, and leaving any out could bias the "
+                f"sample; {remedy}"
+            )
         if not found:
             raise InputError(f"no article of {self._path} has the text of one in the run")
+        taken = set(found.values())
         if missing := [d.id for n, d in enumerate(self._documents) if n not in taken]:
             self.notes.append(
                 f"Left out as not in the run: {articles(len(missing), 'reviewed')}, "
@@ -184,10 +182,3 @@ class Reviewed:
             for span in document.spans
         ]
         return labelled_counts(document.text, spans)
-
-
-def _is_resaved(document: Document, row: Analysed, words: int) -> bool:
-    """Annotation tools change line ends and trim texts. The run holds only a part of the text."""
-    text = document.text.split()
-    spaced = " ".join(text)
-    return len(text) == words and all(" ".join(s["word"].split()) in spaced for s in row.spans)

@@ -79,7 +79,7 @@ def _read(source: Source, tally: Tally, review: Reviewed | None) -> list[str]:
         texts.add(hash(row.digest))
         foreign += row.not_english
         if review:
-            review.see(row, row.rates["words"])
+            review.see(row)
     notes = [f"Left out: {articles(count)} {cause}." for cause, count in left_out.items()]
     if foreign:
         notes.append(

@@ -15,12 +15,12 @@ from propaganda_detection.processing.formats.tables.stream import ArticleStream
 
 @dataclass(frozen=True, slots=True)
 class Analysed:
-    """An article without its text. A bad row has no `rates`."""
+    """A bad row has no `rates`, and the `text` is known only if it was kept or given."""
 
     id: str
     digest: str
     columns: Mapping[str, Any]
-    spans: Sequence[Mapping[str, Any]]
+    text: str | None
     rates: Mapping[str, Any] | None
     not_english: bool
 
@@ -54,7 +54,7 @@ class Source:
         names = {column: self._stored_name(column) for column in self._columns}
         for row in self._run:
             columns = {column: row.columns.get(name) for column, name in names.items()}
-            yield Analysed(row.id, row.text_sha256, columns, row.spans, row.rates, row.not_english)
+            yield Analysed(row.id, row.text_sha256, columns, row.text, row.rates, row.not_english)
 
     def _joined(self) -> Iterator[Analysed]:
         inputs = self._inputs
@@ -63,7 +63,7 @@ class Source:
         for result in EarlierRun(self._run.path, articles, Filters()):
             article, rates = result.article, result.rates
             yield Analysed(
-                article.id, article.digest, article.columns, result.spans, rates, result.not_english
+                article.id, article.digest, article.columns, article.text, rates, result.not_english
             )
 
     def _stored_name(self, column: str) -> str:

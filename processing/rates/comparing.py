@@ -122,10 +122,11 @@ class _Division:
         return figures
 
     def _check_overlap(self, used: np.ndarray) -> None:
+        design = self._tally.design
         if not used.any() and not self.unmatched:
             raise InputError(
-                f"no two groups share a value of {' and '.join(self._tally.design.adjust_for)}, "
-                "so like cannot be compared with like"
+                f"no two {'groups' if design.group_by else f'{design.period}s'} share a value of "
+                f"{' and '.join(design.adjust_for)}, so like cannot be compared with like"
             )
         self.unmatched.append(int((~used).sum()))
 

@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.rates.tally import Design
+from propaganda_detection.processing.rates.tally import WHOLE_CORPUS, Design
 
 VOICES = ("own", "quoted", "both")
-WHOLE_CORPUS = "(all)"
 
 
 class Row(NamedTuple):

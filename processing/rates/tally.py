@@ -13,7 +13,7 @@ from propaganda_detection.processing.formats.tables.columns import plain_name
 from propaganda_detection.processing.rates.counts import expected_counts
 from propaganda_detection.processing.rates.dates import DATE_ORDERS, PERIODS
 
-NO_VALUE = "(no value)"
+NO_VALUE, WHOLE_CORPUS = "(no value)", "(all)"
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,8 @@ def value_name(value: Any) -> str:
     """A cell as the name of a group. A column of whole numbers with gaps is often saved as 3.0."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return " ".join(as_text(value).split()) or NO_VALUE
+    name = " ".join(as_text(value).split()) or NO_VALUE
+    return f'"{name}"' if name == WHOLE_CORPUS else name
 
 
 def numbered(keys: Iterable[Any]) -> tuple[list[Any], np.ndarray]:

@@ -183,6 +183,13 @@ def test_names_stay_text_in_the_csv_and_the_terminal(run, detect):
     assert (row["rate"], row["reference"], row["low"]) == ("600.0000", "'=1+1", "")
 
 
+def test_no_group_passes_for_the_whole_corpus(run, detect):
+    save_news([row | {"outlet": row["outlet"].replace("Post", "(all)")} for row in NEWS], "all.csv")
+    run("--input all.csv --group-by outlet --reference (all) --output r.csv")
+    assert find(read_csv("r.csv"), outlet="(all)")["articles"] == "180"
+    assert find(read_csv("r.csv"), outlet='"(all)"')["ratio"] == "1.0000"
+
+
 def test_a_run_of_the_last_release_says_what_to_run_again(run):
     fields = ("id", "outlet", "spans", "text_sha256")
     old = [{k: row[k] for k in fields} | {"format_version": 1} for row in read_lines("run.jsonl")]
@@ -200,6 +207,7 @@ def test_a_run_of_the_last_release_says_what_to_run_again(run):
         ("--output news.csv --input news.csv --overwrite", "news.csv is an input"),
         ("--output rates.csv --technique Lies", "unknown technique 'Lies'"),
         ("--group-by paper", "no column 'paper'; it has 'title', 'outlet', 'topic', 'date'"),
+        ("--period year --adjust-for topic", "no two years share a value of topic"),
         ("--sampled-by outlet", "needs --reviewed"),
         ("--reviewed gone.jsonl", "gone.jsonl"),
     ],
@@ -240,6 +248,28 @@ def test_a_review_that_drew_no_sample_serves_only_if_it_is_whole(run):
     )
 
 
+@pytest.mark.parametrize("is_drawn", [False, True])
+def test_a_reviewed_article_stands_for_its_repeated_rows(run, detect, is_drawn):
+    save_news([NEWS[1], *NEWS[:5]], "twice.csv")
+    detect("twice.csv --output twice.jsonl")
+    save_review(NEWS[:5], group_by=(), is_drawn=is_drawn)
+    lines = read_lines("review.jsonl")
+    for stratum in lines[1].get("strata", ()):
+        stratum["population"] = 6
+    save_lines("review.jsonl", lines)
+    total = compare("twice.jsonl", reviewed="review.jsonl").total()
+    assert (total.reviewed, total.rate) == (6, pytest.approx(true_rate([NEWS[1], *NEWS[:5]])))
+
+
+def test_a_shared_story_counts_for_the_outlet_that_it_was_drawn_for(run, detect):
+    rows = [*NEWS, POST[0] | {"outlet": "Herald"}]
+    save_news(rows[::-1], "shared.csv")
+    detect("shared.csv --output shared.jsonl --keep outlet")
+    save_review(rows, size=20)
+    rates = compare("shared.jsonl", group_by="outlet", reviewed="review.jsonl")
+    assert [row.reviewed for row in rates.select()] == [20, 20]
+
+
 def test_a_sample_of_the_flagged_articles_is_refused(run):
     save_review([row for row in NEWS if "evil" in row["text"]])
     assert re.search(
@@ -260,9 +290,22 @@ def test_a_sample_serves_a_part_of_its_run(run):
 def test_another_tools_sample_may_be_stratified_respelt_and_resaved(run):
     herald = [row for row in NEWS if row not in POST]
     save_labels(POST[:55] + herald[:25], "loaded language", lambda t: t.replace("\r\n", "\n"))
-    findings = compare("run.jsonl", reviewed="labels.jsonl", sampled_by="outlet")
+    assert "give the run's input as --input" in run("--reviewed labels.jsonl", 1)
+    findings = compare("run.jsonl", reviewed="labels.jsonl", sampled_by="outlet", input="news.csv")
     assert findings.total("own", "Loaded_Language").rate == pytest.approx(true_rate(NEWS), rel=0.03)
     assert "labels.jsonl is taken to be drawn at random within each outlet." in findings.notes
+
+
+def test_texts_that_a_tool_altered_are_not_just_left_out(run):
+    save_labels(NEWS[:40], edit=lambda text: text.replace("evil evil evil", "evil, evil and evil"))
+    for line in ("--reviewed labels.jsonl", "--reviewed labels.jsonl --input news.csv"):
+        assert re.search(r"has \d+ articles whose text is not in the run", run(line, 1))
+
+
+def test_an_id_that_a_tool_gave_matches_no_other_text(run):
+    save_labels([row | {"id": f"n{3 * number}"} for number, row in enumerate(NEWS[:60])])
+    save_news(POST, "post.csv")
+    assert compare("run.jsonl", input="post.csv", reviewed="labels.jsonl").total().reviewed == 20
 
 
 def test_labels_of_another_scheme_correct_only_the_total(run):
@@ -278,9 +321,9 @@ def test_what_nobody_reviewed_corrects_nothing(run, detect):
     rows = [{"text": r["text"], "label": [[*e, "Doubt"] for e in evils(r["text"])]} for r in NEWS]
     save_lines("doccano.jsonl", rows[:40])
     assert "may be clean or unread" in run("--reviewed doccano.jsonl", 1)
-    save_labels(NEWS[:40], edit=lambda text: f"Another {text}")
+    save_review([row | {"text": f"Another {row['text']}"} for row in NEWS])
     with pytest.raises(InputError, match="has the text of one in the run"):
-        compare("run.jsonl", reviewed="labels.jsonl")
+        compare("run.jsonl", reviewed="review.jsonl")
 
 
 def test_the_command_loads_no_model_library(run):
