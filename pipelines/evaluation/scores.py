@@ -17,6 +17,7 @@ from propaganda_detection.processing.scoring.sentences import (
     sentence_scores,
 )
 from propaganda_detection.processing.spans import merge_overlapping
+from propaganda_detection.processing.text.counting import count_words
 
 SCORES_VERSION = 1
 TASKS = ("si", "tc", "flc")
@@ -28,7 +29,7 @@ def summarise(predictions: Sequence[Prediction], corpus: str) -> dict[str, Any]:
     scored = [(p.document.spans, [(c.span, c.score) for c in p.found]) for p in predictions]
     chances = np.concatenate([p.sentence_chances for p in predictions])
     truth = np.concatenate([hold_any(p.sentences, p.document.spans) for p in predictions])
-    words = np.array([max(len(p.document.text.split()), 1) for p in predictions])
+    words = np.array([max(count_words(p.document.text), 1) for p in predictions])
     expected = np.array([p.expected_spans for p in predictions])
     gold = np.array([len(merge_overlapping(p.document.spans)) for p in predictions])
     return {
