@@ -57,9 +57,9 @@ def prepare_for_training(member: PreTrainedModel) -> None:
 
 
 def halve_frozen_weights(member: nn.Module) -> None:
-    """Keep the weights under the adapters in bf16, which autocast would redo at every step."""
+    """Keep the frozen matrices in bf16, which autocast would redo at every step."""
     for layer in member.modules():
-        if isinstance(layer, LoraLinear):
+        if isinstance(layer, LoraLinear | nn.Linear) and not layer.weight.requires_grad:
             layer.weight.data = layer.weight.data.bfloat16()
 
 

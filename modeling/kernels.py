@@ -20,6 +20,11 @@ def cpu_kernels(*, fp32: bool) -> Iterator[None]:
         torch.backends.mkldnn.enabled = enabled
 
 
+def has_fast_int8(device: torch.device) -> bool:
+    """Whether torch has a quick int8 product for the device. Elsewhere it is a plain loop."""
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
+
+
 def has_fast_bf16(device: torch.device) -> bool:
     """Whether bf16 matrix products beat fp32 ones on the device."""
     if device.type == "cuda":

@@ -1,7 +1,7 @@
 """What the tagger and the classifiers share: a RoBERTa encoder that can run in two halves."""
 
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,6 +16,7 @@ from propaganda_detection.modeling.adapters import (
     adapted_encoder_state,
     merge_adapters,
 )
+from propaganda_detection.modeling.lean_layers import are_lean, run_lean
 from propaganda_detection.modeling.loading import quietly, reading_weights
 from propaganda_detection.modeling.member_configs import MemberConfig
 from propaganda_detection.modeling.sources import access_options
@@ -122,9 +123,11 @@ class Member(RobertaPreTrainedModel):
         raise NotImplementedError
 
     def run_layers(
-        self, layers: Iterable[nn.Module], states: Tensor, attention_mask: Tensor | None
+        self, layers: Sequence[nn.Module], states: Tensor, attention_mask: Tensor | None
     ) -> Tensor:
         """The states after some of the encoder's layers."""
+        if are_lean(layers, states):
+            return run_lean(layers, states, attention_mask)
         mask = create_bidirectional_mask(
             config=self.config, inputs_embeds=states, attention_mask=attention_mask
         )
