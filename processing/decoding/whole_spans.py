@@ -13,7 +13,7 @@ from propaganda_detection.processing.spans import Span, merge_within_labels
 _REACH = 30
 # "U.S.", "1,500.25" and "far-right" are several words to the tagger, and one to a reader.
 _COMPOUND = regex.compile(
-    r"(?<![\w.])(?:\p{L}\.)++\p{L}(?!\w)\.?|(?<!\w)\w++(?:(?:[-‐‑]|(?<=\d)[.,:](?=\d))\w++)++"
+    r"(?<![\w.])\p{L}(?:\.\p{L}(?!\w))++\.?|(?<!\w)\w++(?:(?:[-‐‑]|(?<=\d)[.,:](?=\d))\w++)++"
 )
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "（": "）", "「": "」", "『": "』"}
 _OPENING_BRACKET = {closing: opening for opening, closing in _BRACKETS.items()}
@@ -58,8 +58,8 @@ def _close_pairs(text: str, span: Span) -> Span | None:
     first, last = max(pairwise([start - 1, *cuts, end]), key=lambda cut: cut[1] - cut[0])
     # Trimming may tear a pair that the piece held whole, so the piece is mended in its turn.
     for piece in tidy_spans(text, [Span(first + 1, last, span.label)]):
-        inner = [m for pair in torn(piece.start, piece.end) for m in pair if first < m < last]
-        ends = [piece.start, piece.end - 1, *inner]
+        start, end = max(piece.start, first + 1), min(piece.end, last)
+        ends = [start, end - 1, *(m for pair in torn(start, end) for m in pair if first < m < last)]
         return _take_in_compounds(text, Span(min(ends), max(ends) + 1, span.label))
     return None
 
