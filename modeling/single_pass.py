@@ -6,12 +6,11 @@ from transformers.modeling_outputs import TokenClassifierOutput
 
 from propaganda_detection.modeling.member import Member
 from propaganda_detection.modeling.member_configs import RobertaSinglePassConfig
-from propaganda_detection.processing.text.alignment import TAGS
+from propaganda_detection.processing.text.alignment import BEGIN, INSIDE, TAGS
 
 # The loss is a sum within a window, so that it does not depend on how windows are batched.
 _WORD_WEIGHT = 1 / 64
 _SPAN_WEIGHT = 10 / 64
-_WORD_TECHNIQUE_WEIGHT = 0.5 / 64
 _RARE = -3.0  # Log odds of about one technique in twenty.
 
 
@@ -44,13 +43,15 @@ class RobertaSinglePassModel(Member):
         tag_labels: Tensor | None = None,
         span_tokens: Tensor | None = None,
         span_labels: Tensor | None = None,
+        word_labels: Tensor | None = None,
         trunk_states: Tensor | None = None,
     ) -> TokenClassifierOutput:
         """`logits` is [batch, tokens, 3 + features]: the tags' logits, then the features.
 
         Labels are probabilities, and zeros are padding. `tag_labels` is [batch, tokens, 3], on
         first subwords. `span_tokens` is [batch, spans, 2], the first subwords of each span's
-        first and last word, and `span_labels` is [batch, spans, techniques].
+        first and last word, and `span_labels` is [batch, spans, techniques]. `word_labels` is
+        [batch, tokens, techniques]: which cover a word, if it is propaganda.
         """
         logits = self.read_out(self.encode(input_ids, attention_mask, trunk_states))
         if tag_labels is None or span_tokens is None or span_labels is None:
@@ -67,12 +68,12 @@ class RobertaSinglePassModel(Member):
         techniques = self.classify(mean, opening, closing, lengths)
         loss = -_WORD_WEIGHT * (tag_labels * tags.log_softmax(dim=-1)).sum()
         loss -= _SPAN_WEIGHT * (span_labels * techniques.log_softmax(dim=-1)).sum()
-        if self.config.word_techniques:
-            covering = (words.transpose(1, 2).float() @ span_labels).float().clamp(max=1)
+        if self.config.word_techniques and word_labels is not None:
             errors = nn.functional.binary_cross_entropy_with_logits(
-                self.classify_words(features), covering, reduction="none"
+                self.classify_words(features), word_labels, reduction="none"
             )
-            loss += _WORD_TECHNIQUE_WEIGHT * errors[covering.any(dim=-1)].sum()
+            chances = tag_labels[..., BEGIN] + tag_labels[..., INSIDE]
+            loss += _WORD_WEIGHT * (chances * errors.sum(dim=-1)).sum()
         return TokenClassifierOutput(loss=loss / len(input_ids), logits=logits)
 
     def read_out(self, states: Tensor, **_: Tensor | None) -> Tensor:

@@ -1,9 +1,12 @@
 """A detector's members on disk: whole, or as adapters over an encoder that is loaded by name."""
 
+import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from safetensors.torch import save_file
+import torch
+from safetensors.torch import load_file, save_file
 
 from propaganda_detection.modeling.adapters import ADAPTER_FILE, adapter_state
 from propaganda_detection.modeling.classifiers import (
@@ -40,6 +43,18 @@ def save_trained(member: Member, folder: Path) -> None:
         state = {name: tensor.cpu() for name, tensor in member.state_dict().items()}
         with quietly():
             member.from_adapted_state(config, state).save_pretrained(folder)
+
+
+def save_mean(members: Sequence[Path], folder: Path) -> None:
+    """Store the mean weights of members trained from one start (Wortsman et al., 2022)."""
+    shutil.copytree(members[0], folder, dirs_exist_ok=True)
+    for file in folder.glob("*.safetensors"):
+        states = [load_file(member / file.name) for member in members]
+        mean = {
+            name: torch.stack([state[name].double() for state in states]).mean(0).to(first.dtype)
+            for name, first in states[0].items()
+        }
+        save_file(mean, file, metadata={"format": "pt"})
 
 
 def member_config(folder: Path) -> MemberConfig:

@@ -10,8 +10,7 @@ from propaganda_detection.pipelines.detection.loading import load_chain
 from propaganda_detection.pipelines.detection.pipeline import PropagandaDetectionPipeline
 from propaganda_detection.pipelines.evaluation.audit import audit_model
 from propaganda_detection.pipelines.evaluation.evaluation import evaluate_documents
-from propaganda_detection.pipelines.training.recipe import load_recipe
-from propaganda_detection.pipelines.training.run import run_recipe
+from propaganda_detection.pipelines.training.run import choose_recipe, run_recipe
 from propaganda_detection.processing.formats.annotations import Corpus, read_corpus
 from propaganda_detection.processing.formats.audited import read_outlets
 from propaganda_detection.processing.formats.unlabelled import read_unlabelled
@@ -23,7 +22,7 @@ def train(
     data: Any,
     output: str | Path,
     *,
-    recipe: str | Path = "base",
+    recipe: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     only: Collection[str] = (),
     unlabelled: str | Path | Iterable[str] | None = None,
@@ -31,9 +30,10 @@ def train(
     """Train a detector into the folder `output`, or resume there, and return the folder.
 
     `data` is a `Corpus` or anything that `read_corpus` reads. `settings` override the recipe's.
+    The default recipe is that of the bundled model in `start_from`, or else `base`.
     `unlabelled` is a file of articles, or their texts, for the recipe's teacher to label.
     """
-    checked, corpus = load_recipe(recipe, settings), _corpus(data, "train")
+    checked, corpus = choose_recipe(recipe, settings or {}, Path(output)), _corpus(data, "train")
     members = [only] if isinstance(only, str) else only
     run_recipe(
         corpus.documents,

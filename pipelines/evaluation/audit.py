@@ -11,6 +11,7 @@ from propaganda_detection.pipelines.detection.chain import Chain
 from propaganda_detection.processing.formats.audited import Outlets
 from propaganda_detection.processing.scoring.calibration import agree_with_any
 from propaganda_detection.processing.spans import Document, Span
+from propaganda_detection.processing.text.counting import count_words
 from propaganda_detection.processing.text.segmentation import split_sentences
 from propaganda_detection.processing.text.swaps import swap_names
 
@@ -60,7 +61,7 @@ def _survival(detect: Chain, texts: Sequence[str]) -> dict[str, Any]:
 
 
 def _rate(detect: Chain, texts: Sequence[str], task: str) -> dict[str, Any]:
-    words, spans = sum(len(t.split()) for t in texts), sum(map(len, _spans(detect, texts, task)))
+    words, spans = sum(map(count_words, texts)), sum(map(len, _spans(detect, texts, task)))
     return {
         "articles": len(texts),
         "words": words,

@@ -9,7 +9,9 @@ from typing import Any
 from huggingface_hub import EvalResult, ModelCardData
 
 from propaganda_detection.modeling.detector_config import PropagandaDetectorConfig
+from propaganda_detection.processing.files import replacing
 from propaganda_detection.processing.scoring.audit_tables import rate_rows, swap_rows
+from propaganda_detection.processing.scoring.sentences import reliability_rows
 
 _TASKS = {
     "si": "Finding spans (SI)",
@@ -20,24 +22,27 @@ _PAPERS_MEMBERS_ONLY = (
     "si.empty",
     "si.crf",
     "si.arguments",
+    "tc.plain",
     "tc.transfer",
     "tc.arguments",
     "lengths.s",
 )
+_TEACHING_ONLY = ("single_pass.teacher", "single_pass.gold_last", "single_pass.taught")
 _PTC_CREDIT = """\
 It learnt from the training split of the Propaganda Techniques Corpus (PTC), version 2, by
 Da San Martino, Barrón-Cedeño, Wachsmuth, Petrov and Nakov (SemEval-2020 Task 11, CC BY 4.0),
 which six professional annotators labelled."""
-_NEWS_CREDIT = """\
-The model-labelled articles are from the political news collection of Baly, Da San Martino, Glass
-and Nakov (EMNLP 2020). Their text is the outlets'."""
 _FLAT = """
 - On raw text, spans do not nest: a phrase inside a longer span is not reported on its own."""
+_OTHER_LANGUAGES = """
+- Its scores are calibrated only for the language of its training articles. In another, use them to
+  rank spans, and not as chances."""
 _LIMITS = """\
 ## Limits
 
 - A technique is a way of wording. It does not make a claim false, or its author dishonest.
-- Quoted speech is flagged like the author's own words.
+- Quoted speech is flagged like the author's own words. `quoted` tells them apart, but only by
+  quotation marks.
 - Many flags are wrong and many spans are missed, as the tables show. Read the span before you rely
   on it, and never judge a person or an outlet by this output alone.
 - Techniques with few training spans are seldom found.
@@ -46,7 +51,8 @@ _LIMITS = """\
 
 def write_card(config: PropagandaDetectorConfig, folder: Path, name: str | None = None) -> None:
     """Write a model's `README.md`."""
-    (folder / "README.md").write_text(detector_card(config, name), encoding="utf-8")
+    with replacing(folder / "README.md") as scratch:
+        scratch.write_text(detector_card(config, name), encoding="utf-8")
 
 
 def detector_card(
@@ -58,9 +64,10 @@ def detector_card(
     name = name or bundled
     training, evaluation = config.training or {}, config.evaluation
     encoder, further = training.get("encoder"), training.get("further_encoders")
+    languages = (evaluation or {}).get("languages")
     metadata = ModelCardData(
         model_name=name or "propaganda-detection",
-        language="en" if config.english_only else None,
+        language="en" if config.english_only else "multilingual" if languages else None,
         library_name="transformers",
         pipeline_tag="token-classification",
         base_model=[encoder, *further] if encoder and further else encoder,
@@ -83,12 +90,12 @@ detect = pipeline("propaganda-detection", model={source})
 detect("These spineless bureaucrats have declared war on every working family.")
 ```""",
         *(_score_sections(evaluation) if evaluation else ()),
+        *([language_section(languages)] if languages else ()),
         *(_audit_sections(evaluation["audit"]) if evaluation and "audit" in evaluation else ()),
         *(_training_sections(config, training) if training else ()),
-        *([_NEWS_CREDIT] if bundled and training.get("unlabelled_articles") else ()),
         _LIMITS
         + ("" if config.decoding == "techniques" else _FLAT)
-        + ("\n- It reads English only." if config.english_only else ""),
+        + ("\n- It reads English only." if config.english_only else _OTHER_LANGUAGES),
     ]
     return "\n\n".join(sections) + "\n"
 
@@ -103,7 +110,7 @@ def member_card(config: PropagandaDetectorConfig, member: str, kind: str, name: 
         tags=["propaganda-detection"],
         inference=False,
     )
-    credit = f"\n{_PTC_CREDIT}\n" if training.get("ptc") else ""
+    credit = "".join(f"\n{paragraph}\n" for paragraph in _credits(training))
     return f"""\
 ---
 {metadata.to_yaml()}
@@ -159,8 +166,7 @@ def _score_sections(evaluation: dict[str, Any]) -> list[str]:
         ),
         "## Choosing a threshold",
         "On raw text, `score` estimates the chance that a span overlaps a real one of its\n"
-        "technique. Here a span counts as right if it does. The expected calibration error, over\n"
-        f"ten bins, is {evaluation['calibration_error']:.3f}.",
+        "technique. Here a span counts as right if it does.",
         _table(
             ["`threshold`", "Spans returned", "Of those, right", "Of real spans, found"],
             (
@@ -173,7 +179,38 @@ def _score_sections(evaluation: dict[str, Any]) -> list[str]:
                 for row in evaluation["thresholds"]
             ),
         ),
+        "A calibration error is the mean gap between score and share right, over ten bins.",
+        _table(["On raw text", "Value"], reliability_rows(evaluation)),
     ]
+
+
+def language_section(languages: dict[str, dict[str, Any]]) -> str:
+    """What `benchmarks/languages.py` measured."""
+
+    def beside(scores: dict[str, Any], own: str, baseline: str) -> str:
+        return f"{_percent(scores[own])} ({_percent(scores[baseline])})" if own in scores else ""
+
+    header = ["Language", "Texts", "F1 by character (flagging all)", "Text flagged (labelled)"]
+    rows = (
+        [
+            _escape(language),
+            f"{own['texts']:,}",
+            beside(own, "f1", "f1_of_flagging_all"),
+            beside(own, "share_flagged", "share_labelled"),
+            f"{own['auc']:.2f}",
+            beside(own, "tc", "tc_of_commonest"),
+            _escape(own["source"]),
+        ]
+        for language, own in languages.items()
+    )
+    return f"""\
+## Other languages
+
+Only these were measured, at the default settings. Nothing was trained or fitted on them. The AUC
+is by word, or by sentence where no spans are labelled; chance gives 0.5. TC is on the spans whose
+techniques have the model's names.
+
+{_table([*header, "AUC", "TC (commonest technique)", "Source"], rows)}"""
 
 
 def _audit_sections(audit: dict[str, Any]) -> list[str]:
@@ -201,6 +238,9 @@ def _audit_sections(audit: dict[str, Any]) -> list[str]:
 
 def _training_sections(config: PropagandaDetectorConfig, training: dict[str, Any]) -> list[str]:
     held_out = training["held_out"]
+    unseen = f"The members never saw {held_out['articles']} of the articles, and then read them."
+    if training["recipe"].get("folds"):
+        unseen = "Each article was read by members that had learnt from the other folds."
     settings = (
         [f"`{key}`", _escape(json.dumps(value))]
         for key, value in training["recipe"].items()
@@ -208,10 +248,10 @@ def _training_sections(config: PropagandaDetectorConfig, training: dict[str, Any
     )
     return [
         "## Training",
-        *([_PTC_CREDIT] if training.get("ptc") else []),
+        *_credits(training),
         f"""\
-This run had {training["articles"]:,} articles with {training["spans"]:,} spans. The members never saw {held_out["articles"]} of the articles, on which
-the thresholds and the stacker were then fitted, so scores there are slightly high: SI {_percent(held_out["si"])},
+This run had {training["articles"]:,} articles with {training["spans"]:,} spans. {unseen}
+The thresholds and the stacker were fitted on those outputs, which score SI {_percent(held_out["si"])},
 TC {_percent(held_out["tc"])} and FLC {_percent(held_out["flc"])}, with the stacker cross-validated by article. With the classifiers'
 plain average in place of the stacker, TC is {_percent(held_out["tc_without_stacker"])}.""",  # noqa: E501
         *(
@@ -219,9 +259,16 @@ plain average in place of the stacker, TC is {_percent(held_out["tc_without_stac
             if (taught := training.get("unlabelled_articles"))
             else []
         ),
+        *map(_escape, training.get("notes", ())),
         f"Members: {', '.join(config.member_names)}. The recipe:",
         _table(["Setting", "Value"], settings),
     ]
+
+
+def _credits(training: dict[str, Any]) -> list[str]:
+    """What the model learnt from, itself or through its teacher or the model that it began as."""
+    own = [_PTC_CREDIT] if training.get("ptc") else []
+    return own + [_escape(credit) for credit in training.get("credits", ())]
 
 
 def _took_effect(key: str, training: dict[str, Any]) -> bool:
@@ -230,7 +277,9 @@ def _took_effect(key: str, training: dict[str, Any]) -> bool:
         return not recipe["start_from"]
     unused = {
         "single_pass.": not recipe.get("single_pass.members"),
-        "single_pass.teacher": not training.get("unlabelled_articles"),
+        **dict.fromkeys(_TEACHING_ONLY, not training.get("unlabelled_articles")),
+        "held_out": bool(recipe.get("folds")),
+        "keep_labels": not recipe["start_from"],
         **dict.fromkeys(_PAPERS_MEMBERS_ONLY, not recipe["si.seeds"]),
     }
     return not any(key.startswith(prefix) for prefix, applies in unused.items() if applies)

@@ -3,56 +3,69 @@
 import json
 import logging
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import torch
+from accelerate import PartialState
 from datasets import Dataset
 from transformers import EvalPrediction, TrainingArguments, set_seed
 
 from propaganda_detection.modeling.adapters import halve_frozen_weights
 from propaganda_detection.modeling.detector import MEMBERS_FOLDER
-from propaganda_detection.modeling.kernels import cpu_kernels
+from propaganda_detection.modeling.kernels import cpu_kernels, has_fast_int8
+from propaganda_detection.modeling.lean_layers import quantize_frozen_weights
 from propaganda_detection.modeling.member import Member
 from propaganda_detection.modeling.single_pass import RobertaSinglePassModel
-from propaganda_detection.modeling.storage import save_trained
+from propaganda_detection.modeling.storage import save_mean, save_trained
 from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
-from propaganda_detection.pipelines.training.arguments import training_arguments
-from propaganda_detection.pipelines.training.batches import Collator
 from propaganda_detection.pipelines.training.examples import build_examples
+from propaganda_detection.pipelines.training.loop.arguments import training_arguments
+from propaganda_detection.pipelines.training.loop.batches import Collator
+from propaganda_detection.pipelines.training.loop.trainer import MemberTrainer
+from propaganda_detection.pipelines.training.loop.trunk_cache import TrunkCache
 from propaganda_detection.pipelines.training.recipe import Recipe
 from propaganda_detection.pipelines.training.starting_points import new_member
 from propaganda_detection.pipelines.training.teaching import teach
-from propaganda_detection.pipelines.training.trainer import MemberTrainer
-from propaganda_detection.pipelines.training.trunk_cache import TrunkCache
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.scoring.metrics import PropagandaMetric
 from propaganda_detection.processing.spans import Document, Span
 from propaganda_detection.processing.text import alignment
 from propaganda_detection.processing.text.encoding import TextEncoder
 from propaganda_detection.processing.text.soft_labels import SoftLabels, soft_windows
-from propaganda_detection.processing.text.swaps import swapped_document
+from propaganda_detection.processing.text.swaps import swap_names
 
 _log = logging.getLogger(__name__)
 _Rows: TypeAlias = Dataset | list[dict[str, Any]]
+_Labelled = tuple[str, SoftLabels]
+_SWAPPED_SHARE = 1 / 3
 _Metrics = Callable[[EvalPrediction], dict[str, float]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class MemberStages:
-    """Trains members into `output/members/NAME`, from the last checkpoint if there is one."""
+    """Trains members into `output/members/NAME`, from the last checkpoint if there is one.
+
+    `work` is the whole run's folder of things that can be made again.
+    """
 
     recipe: Recipe
     encoder: TextEncoder
     labels: Sequence[str]
     training: Sequence[Document]
-    held_out: Sequence[Document]
+    held_out: Sequence[Document] = ()
     unlabelled: Sequence[str]
+    fold: int = 0
     output: Path
+    work: Path
 
-    def train_tagger(self, name: str, *, seed: int, source: Path | None) -> None:
+    def member_folder(self, name: str) -> Path:
+        return self.output / MEMBERS_FOLDER / name
+
+    def train_tagger(self, name: str, seed: int, source: Path | None) -> None:
         """Train one seed of the span tagger."""
         settings = self.recipe.si
         arguments = self._arguments(name, seed, settings.arguments)
@@ -71,7 +84,7 @@ class MemberStages:
         )
 
     def train_classifier(
-        self, name: str, kind: type[Member], *, seed: int, source: Path | None
+        self, kind: type[Member], name: str, seed: int, source: Path | None
     ) -> None:
         """Train one technique classifier, on one copy of each span per technique."""
         if source and not source.is_dir():
@@ -89,60 +102,58 @@ class MemberStages:
             optional=[False] * len(training),
         )
 
-    def train_single_pass(self, name: str, *, seed: int, source: Path | None) -> None:
-        """Train one single-pass member. Swapped and taught windows are each seen once."""
+    def train_single_pass(self, name: str, seed: int, source: Path | None) -> None:
+        """Train one single-pass member, on the gold, the teacher's labels or both."""
         settings = self.recipe.single_pass
-        arguments = self._arguments(name, seed, settings.arguments)
-        training, held_out = map(self._gold_windows, (self.training, self.held_out))
-        optional = [not len(row["span_labels"]) and _is_all_outside(row) for row in training]
-        training += self._swapped_windows() + self._taught_windows(str(arguments.device))
+        stage = settings.arguments if self.training else self.recipe.taught_arguments
+        arguments = self._arguments(name, seed, stage)
+        if not self.training:  # An earlier release's checkpoints mix both kinds of labels.
+            shutil.rmtree(self.work / name, ignore_errors=True)
+        gold = self._windows(map(self._certain, self.training), seed)
+        taught = self._windows(self._taught(str(arguments.device)), seed)
+        # Beside the gold, each taught window is seen once. On their own, once in each epoch.
+        optional = list(map(_is_empty, gold)) if gold else [False] * len(taught)
         set_seed(arguments.seed)
         head = {"word_techniques": settings.word_techniques}
         self._train(
             name,
             new_member(RobertaSinglePassModel, self.recipe, self.labels, source, **head),
             arguments,
-            training,
-            held_out,
+            gold + taught,
+            self._windows(map(self._certain, self.held_out), None),
             optional=optional,
             optional_share=settings.empty_window_share,
-            gold_last=settings.gold_last,
         )
 
-    def _gold_windows(self, documents: Sequence[Document]) -> list[dict[str, Any]]:
-        rows: list[dict[str, Any]] = []
-        for document in documents:
-            encoded = self.encoder.encode(document.text)
-            labels = SoftLabels.certain(encoded, document.spans, self.labels)
-            rows += soft_windows(self.encoder, encoded, labels)
-        return rows
+    def average(self, name: str, folds: Sequence["MemberStages"]) -> None:
+        """Make a member from the mean of its folds' weights."""
+        if PartialState().is_main_process:
+            finished = self.work / name / "finished"
+            save_mean([fold.member_folder(name) for fold in folds], finished)
+            self._keep(name, finished)
+        PartialState().wait_for_everyone()
 
-    def _swapped_windows(self) -> list[dict[str, Any]]:
-        if not self.recipe.single_pass.swapped_names:
-            return []
-        rows = []
-        for document, names in map(swapped_document, self.training):
-            encoded = self.encoder.encode(document.text)
-            changed = {encoded.words_of(name)[0] for name in names}
-            labels = SoftLabels.certain(encoded, document.spans, self.labels)
-            windows = self.encoder.windows(encoded)
-            for window, row in zip(
-                windows, soft_windows(self.encoder, encoded, labels), strict=True
-            ):
-                if not changed.isdisjoint(range(window.first, window.last)):
-                    rows.append(row)
-        return rows
+    def _certain(self, document: Document) -> _Labelled:
+        encoded = self.encoder.encode(document.text)
+        return document.text, SoftLabels.certain(encoded, document.spans, self.labels)
 
-    def _taught_windows(self, device: str) -> list[dict[str, Any]]:
+    def _taught(self, device: str) -> Iterable[_Labelled]:
         if not self.unlabelled:
             return []
-        teacher, folder = self.recipe.single_pass.teacher, self.output / "work" / "teacher"
+        teacher, folder = self.recipe.single_pass.teacher, self.work / "teacher-labels"
         taught = teach(teacher, self.unlabelled, self.labels, folder, device)
-        return [
-            row
-            for text, labels in zip(self.unlabelled, taught, strict=True)
-            for row in soft_windows(self.encoder, self.encoder.encode(text), labels)
-        ]
+        return zip(self.unlabelled, taught, strict=True)
+
+    def _windows(self, articles: Iterable[_Labelled], seed: int | None) -> list[dict[str, Any]]:
+        """The seed and the fold decide which articles have their names swapped, if any do."""
+        may_swap = self.recipe.single_pass.swapped_names and seed is not None
+        random, rows = np.random.default_rng((seed or 0) + self.fold), []
+        for text, labels in articles:
+            if may_swap and random.random() < _SWAPPED_SHARE:
+                swapped = swap_names(text)
+                text, labels = swapped.text, labels.moved(swapped)
+            rows += list(soft_windows(self.encoder, self.encoder.encode(text), labels))
+        return rows
 
     def _arguments(self, name: str, seed: int, stage: dict[str, Any]) -> TrainingArguments:
         arguments = training_arguments(self.recipe, stage, self.output / "work" / name, seed)
@@ -166,11 +177,18 @@ class MemberStages:
     ) -> None:
         collator = Collator(member.config.pad_token_id or 0)
         is_lone_cpu = arguments.device.type == "cpu" and arguments.world_size == 1
-        if member.config.frozen_layers and is_lone_cpu:
+        is_reread = bool(self.training) or arguments.num_train_epochs > 1
+        precision = self._precision(member, arguments)
+        if not len(held_out):
+            arguments.eval_strategy, arguments.load_best_model_at_end = "no", False
+        elif arguments.eval_strategy == "no" and "compute_metrics" not in settings:
+            held_out = []
+        if precision == "int8":
+            quantize_frozen_weights(member.roberta)
+        if member.config.frozen_layers and is_lone_cpu and is_reread:
             examples = [row["input_ids"] for rows in (training, held_out) for row in rows]
-            folder = self.output / "work" / "trunk"
-            collator.trunk_cache = TrunkCache(member, examples, folder, bf16=arguments.bf16)
-        if arguments.bf16 and member.config.base_encoder:
+            collator.trunk_cache = TrunkCache(member, examples, self.work / "trunk", precision)
+        if precision == "bf16" and member.config.base_encoder:
             halve_frozen_weights(member)
         if arguments.device.type == "cpu":
             member.set_attn_implementation("eager")  # The fused kernel's backward pass is slower.
@@ -183,21 +201,32 @@ class MemberStages:
             **settings,
         )
         work = Path(str(arguments.output_dir))
-        with cpu_kernels(fp32=not arguments.bf16):
+        with cpu_kernels(fp32=precision == "fp32"):
             trainer.train(resume_from_checkpoint=_last_whole_checkpoint(work))
             if not all(weights.isfinite().all() for weights in member.parameters()):
                 raise InputError(f"{name} diverged; lower the learning rate, in a new folder")
-            f1 = trainer.evaluate()["eval_f1"] if "compute_metrics" in settings else None
+            is_scored = "compute_metrics" in settings and len(held_out)
+            f1 = trainer.evaluate()["eval_f1"] if is_scored else None
         if trainer.is_world_process_zero():
             if f1 is not None:
                 _log.info("%s alone has F1 %.1f on held-out articles", name, 100 * f1)
             save_trained(member, work / "finished")
-            (self.output / MEMBERS_FOLDER).mkdir(exist_ok=True)
-            (work / "finished").rename(self.output / MEMBERS_FOLDER / name)
             if (work / "runs").is_dir():  # TensorBoard's logs.
-                shutil.copytree(work / "runs", self.output / "logs" / name, dirs_exist_ok=True)
-            shutil.rmtree(work)
+                shutil.copytree(work / "runs", self.work.parent / "logs" / name, dirs_exist_ok=True)
+            self._keep(name, work / "finished")
         trainer.accelerator.wait_for_everyone()
+
+    def _precision(self, member: Member, arguments: TrainingArguments) -> str:
+        """That of the products with frozen weights."""
+        if arguments.bf16:
+            return "bf16"
+        is_wanted = self.recipe.int8_products and member.config.lora_rank
+        return "int8" if is_wanted and has_fast_int8(arguments.device) else "fp32"
+
+    def _keep(self, name: str, finished: Path) -> None:
+        (self.output / MEMBERS_FOLDER).mkdir(exist_ok=True)
+        finished.rename(self.member_folder(name))
+        shutil.rmtree(finished.parent)
 
     def _si_metrics(self, tagger: RobertaCrfForTokenClassification) -> _Metrics:
         def compute(prediction: EvalPrediction) -> dict[str, float]:
@@ -224,8 +253,9 @@ class MemberStages:
         return PropagandaMetric("tc").compute_spans(predictions=predicted, references=gold)
 
 
-def _is_all_outside(row: dict[str, Any]) -> bool:
-    return not row["tag_labels"][:, [alignment.BEGIN, alignment.INSIDE]].any()
+def _is_empty(row: dict[str, Any]) -> bool:
+    in_spans = row["tag_labels"][:, [alignment.BEGIN, alignment.INSIDE]]
+    return not len(row["span_labels"]) and not in_spans.any()
 
 
 def _last_whole_checkpoint(work: Path) -> str | None:

@@ -12,6 +12,7 @@ from typing import Any, get_origin
 
 from transformers import TrainingArguments
 
+from propaganda_detection.pipelines.sharing.bundled import BUNDLED_NAMES
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.text.encoding import InputLengths
 
@@ -23,6 +24,7 @@ _SET_BY_THE_RUN = {
     "push_to_hub": "use --push-to-hub, which uploads the whole model",
     "seed": "members must differ, so set it at the top of the recipe or with --seed",
 }
+SHIPPED_NAMES = (*BUNDLED_NAMES, "paper")
 _DECODINGS = ("marginals", "viterbi", "techniques")
 _STAGES = ("si", "tc", "single_pass")
 _OWN_SETTINGS = ("encoder", "lora_rank", "lora_alpha", "layers", "frozen_share", "dropout")
@@ -45,6 +47,7 @@ class TaggerSettings:
 class ClassifierSettings:
     """The `[tc]` table."""
 
+    plain: bool = True
     transfer: bool = True
     fit_rules: bool = True
     arguments: dict[str, Any] = field(default_factory=dict)
@@ -60,6 +63,7 @@ class SinglePassSettings:
     word_techniques: bool = False
     swapped_names: bool = False
     gold_last: bool = False
+    taught: dict[str, Any] = field(default_factory=dict)
     arguments: dict[str, Any] = field(default_factory=dict)
 
 
@@ -72,13 +76,17 @@ class Recipe:
 
     encoder: str = "FacebookAI/roberta-base"
     start_from: str = ""
+    keep_labels: bool = True
     seed: int = 13
     held_out: float = 0.1
+    folds: int = 0
+    average_folds: bool = False
     lora_rank: int = 0
     lora_alpha: float = 32.0
     layers: int = 0
     frozen_share: float = 0.0
     dropout: float = 0.1
+    int8_products: bool = False
     lengths: InputLengths = field(default_factory=InputLengths)
     arguments: dict[str, Any] = field(default_factory=dict)
     si: TaggerSettings = field(default_factory=TaggerSettings)
@@ -91,6 +99,8 @@ class Recipe:
         limits = {
             "seed must be from 0 to 2**31": 0 <= self.seed <= 2**31,
             "held_out must lie between 0 and 1": 0 < self.held_out < 1,
+            "folds must be 0, or at least 2": self.folds == 0 or self.folds >= 2,
+            "average_folds needs folds": bool(self.folds) or not self.average_folds,
             "lora_rank must not be negative": self.lora_rank >= 0,
             "layers must not be negative": self.layers >= 0,
             "lora_alpha must be positive": self.lora_alpha > 0,
@@ -118,17 +128,23 @@ class Recipe:
         for rule, holds in limits.items():
             if not holds:
                 raise InputError(f"in the recipe, {rule}")
-        for name in [*self.arguments, *self.si.arguments, *self.tc.arguments, *single.arguments]:
+        of_single = single.arguments | single.taught
+        for name in [*self.arguments, *self.si.arguments, *self.tc.arguments, *of_single]:
             if name in _SET_BY_THE_RUN:
                 raise InputError(f"a recipe cannot set {name}; {_SET_BY_THE_RUN[name]}")
             if name not in _ARGUMENTS:
                 raise _unknown(name, _ARGUMENTS)
         if (self.arguments | self.si.arguments).get("label_smoothing_factor"):
             raise InputError("label smoothing would bypass the CRF; set tc.label_smoothing_factor")
-        if single.arguments.get("label_smoothing_factor"):
+        if of_single.get("label_smoothing_factor"):
             raise InputError("a single-pass member has a loss of its own, without label smoothing")
         for name in self.members:
             self.for_member(name)
+
+    @property
+    def taught_arguments(self) -> dict[str, Any]:
+        """The arguments of the stage in which a single-pass member learns from its teacher."""
+        return self.single_pass.arguments | {"num_train_epochs": 1} | self.single_pass.taught
 
     def for_member(self, name: str) -> "Recipe":
         """The recipe as one member sees it."""
@@ -144,10 +160,16 @@ class Recipe:
             raise InputError(f"for members.{name}: {error}") from None
 
 
-def load_recipe(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Recipe:
-    """A shipped recipe by name, or a file. Overrides have dotted keys, such as `si.seeds`."""
+def load_recipe(source: str | Path | None, overrides: Mapping[str, Any] | None = None) -> Recipe:
+    """A shipped recipe by name, or a file. Overrides have dotted keys, such as `si.seeds`.
+
+    Without a source, it is the recipe of the bundled model to start from, or else `base`.
+    """
     folder = resources.files("propaganda_detection") / "recipes"
     shipped = {item.name.removesuffix(".toml"): item for item in folder.iterdir()}
+    if source is None:
+        start = (overrides or {}).get("start_from")
+        source = str(start) if start in BUNDLED_NAMES else "base"
     file = shipped.get(str(source), Path(source))
     if not file.is_file():
         raise InputError(f"the recipe {source} is neither a file nor one of {sorted(shipped)}")

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
@@ -11,37 +10,21 @@ from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from propaganda_detection.modeling.folder import FORMAT_VERSION, check_format_version
+from propaganda_detection.modeling.folder import CONFIG_FILE, FORMAT_VERSION, check_format_version
 from propaganda_detection.pipelines.training.recipe import Recipe, build_recipe, flatten
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.spans import Document
 
-_log = logging.getLogger(__name__)
 _RUN_FILE = "run.json"
-# Where the shipped recipe "fast" changed with format version 3: the old value and the new.
-_CHANGES_TO_FAST = {
-    "layers": (0, 5),
-    "frozen_share": (0.17, 0.2),
-    "single_pass.teacher": ("base", "accurate"),
-    "single_pass.word_techniques": (False, True),
-    "si.decoding": ("marginals", "techniques"),
-    "single_pass.arguments.num_train_epochs": (4, 3),
-    "single_pass.swapped_names": (False, True),
-    "single_pass.gold_last": (False, True),
-}
+_OLDEST_RESUMED = 3
 
 
-def recipe_as_begun(folder: Path, recipe: Recipe) -> Recipe:
-    """The recipe, or the folder's own if that differs only as a shipped one has since changed."""
-    if not (folder / _RUN_FILE).exists():
-        return recipe
+def recipe_of_earlier_release(folder: Path) -> Recipe | None:
+    """The recipe of an unfinished run that an earlier release began, if the folder holds one."""
+    if not (folder / _RUN_FILE).exists() or (folder / CONFIG_FILE).exists():
+        return None
     version, stored, _ = _read_run(folder)
-    before, now = flatten(asdict(stored)), flatten(asdict(recipe))
-    changes = {key: (before.get(key), now.get(key)) for key in _differences(before, now)}
-    if version < 3 and "si.decoding" in changes and changes.items() <= _CHANGES_TO_FAST.items():
-        _log.info("%s began with an earlier recipe fast, and goes on with that", folder)
-        return stored
-    return recipe
+    return stored if version < FORMAT_VERSION else None
 
 
 def check_folder(folder: Path, recipe: Recipe, digest: str) -> None:
@@ -53,9 +36,12 @@ def check_folder(folder: Path, recipe: Recipe, digest: str) -> None:
             )
         return
     version, stored, data = _read_run(folder)
+    if version < _OLDEST_RESUMED:
+        raise InputError(
+            f"{folder} holds a run of format version {version}, which this release cannot go on "
+            "with; finish it with the release that began it, or choose a new folder"
+        )
     before, now = flatten(asdict(stored)), flatten(asdict(recipe))
-    if version == 1:  # It had no such setting, and members do not depend on it.
-        before["si.decoding"] = now["si.decoding"]
     if changed := _differences(before, now):
         key = changed[0]
         raise InputError(

@@ -18,7 +18,7 @@ from propaganda_detection.modeling.adapters import (
 )
 from propaganda_detection.modeling.loading import cache_first, encoder_state, quietly
 from propaganda_detection.modeling.member import Member
-from propaganda_detection.modeling.member_configs import MemberConfig
+from propaganda_detection.modeling.member_configs import MemberConfig, RobertaCrfConfig
 from propaganda_detection.modeling.storage import load_member, member_config
 from propaganda_detection.pipelines.training.recipe import Recipe
 from propaganda_detection.processing.errors import InputError
@@ -28,8 +28,9 @@ _ARCHITECTURE = """vocab_size hidden_size num_hidden_layers num_attention_heads 
     hidden_act max_position_embeddings type_vocab_size initializer_range layer_norm_eps
     pad_token_id bos_token_id eos_token_id""".split()  # noqa: SIM905
 _SPECIAL_TOKENS_IN_A_PAIR = 4
+_PARTS = ("weight", "bias")
 _ONE_ROW_PER_LABEL = {
-    f"{head}.{part}" for head in ("classifier", "word_classifier") for part in ("weight", "bias")
+    f"{head}.{part}" for head in ("classifier", "word_classifier") for part in _PARTS
 }
 
 M = TypeVar("M", bound=Member)
@@ -116,9 +117,15 @@ def _shape(config: MemberConfig) -> tuple[int, float, int]:
 def _inherited(
     member: Member, earlier: MemberConfig, trained: dict[str, Tensor]
 ) -> dict[str, Tensor]:
-    """The encoder always. From a member of the same class the head too, for shared labels."""
+    """The encoder always. From a member of the same class the head too, for shared labels.
+
+    A CRF tagger takes its emissions from a single-pass member's tags.
+    """
     if earlier.model_type != member.config.model_type:
-        return {name: tensor for name, tensor in trained.items() if name.startswith("roberta.")}
+        inherited = {name: part for name, part in trained.items() if name.startswith("roberta.")}
+        if isinstance(member.config, RobertaCrfConfig) and "tagger.weight" in trained:
+            inherited |= {f"classifier.{part}": trained[f"tagger.{part}"] for part in _PARTS}
+        return inherited
     own = dict(member.named_parameters())
     inherited = {name: tensor for name, tensor in trained.items() if name in own}
     rows: dict[str, Any] = earlier.label2id or {}

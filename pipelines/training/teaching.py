@@ -18,10 +18,10 @@ from propaganda_detection.pipelines.detection.loading import load_chain
 from propaganda_detection.pipelines.sharing.bundled import resolve_model
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.files import replacing
-from propaganda_detection.processing.text.soft_labels import SoftLabels
+from propaganda_detection.processing.text.soft_labels import SoftLabels, covering_of
 
 _ARTICLES_PER_FILE = 16
-_FIELDS = ("word_ends", "tags", "spans", "techniques")
+_FIELDS = ("word_ends", "tags", "spans", "techniques", "covering")
 
 
 def check_teacher(teacher: str, labels: Sequence[str]) -> dict[str, Any]:
@@ -84,11 +84,16 @@ def _write(teacher: Chain, texts: Sequence[str], labels: Sequence[str], path: Pa
 def _arrays(outputs: Outputs, columns: list[int]) -> tuple[np.ndarray, ...]:
     """The members' mean opinions. The student gets rules and a stacker of its own."""
     techniques = np.mean(list(outputs.spans.posteriors.values()), axis=0)[:, columns]
+    if outputs.words.covering:
+        covering = np.stack(list(outputs.words.covering.values()), axis=1)[:, columns]
+    else:
+        covering = covering_of(outputs.words.encoded, outputs.spans.places, techniques)
     return (
         outputs.words.encoded.ends,
         outputs.words.mean_probabilities.astype(np.float32),
         np.array([[s.start, s.end] for s in outputs.spans.places], np.int64).reshape(-1, 2),
         techniques.astype(np.float32),
+        covering.astype(np.float32),
     )
 
 

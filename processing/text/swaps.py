@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import regex
 
-from propaganda_detection.processing.spans import Document, Span
+from propaganda_detection.processing.spans import Span
 
 # Each pair is swapped both ways. Its two sides fit the same grammar, and people share a gender.
 _PARTIES = """Democrat/Republican, Democrats/Republicans, Democratic Party/Republican Party,
@@ -95,10 +95,3 @@ def swap_names(text: str) -> Swapped:
                 after.append(Span(start + shift, start + shift + len(new)))
                 end, shift = stop, shift + len(new) - (stop - start)
     return Swapped("".join([*parts, text[end:]]), before, after)
-
-
-def swapped_document(document: Document) -> tuple[Document, list[Span]]:
-    """The document with its labels on the swapped text, and the places that changed."""
-    swapped = swap_names(document.text)
-    spans = tuple(map(swapped.moved, document.spans))
-    return Document(document.id, swapped.text, spans), swapped.after

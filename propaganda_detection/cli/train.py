@@ -9,6 +9,7 @@ from typing import Any
 
 from propaganda_detection.cli.corpora import add_corpus_arguments, load_corpus
 from propaganda_detection.cli.notices import showing_notices
+from propaganda_detection.cli.score_tables import overall_table
 from propaganda_detection.cli.terminal import one_line
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats import ptc_download
@@ -22,7 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_corpus_arguments(parser, split="train")
     group = parser.add_argument_group("recipe")
     group.add_argument(
-        "--recipe", default="base", help="base, fast, accurate, paper or a .toml file (base)"
+        "--recipe",
+        help="base, fast, accurate, multilingual, paper or a .toml file "
+        "(that of a bundled model in --from, or else base)",
     )
     start = group.add_mutually_exclusive_group()
     start.add_argument("--encoder", metavar="NAME", help="a RoBERTa-family encoder to start from")
@@ -83,10 +86,11 @@ def run(arguments: argparse.Namespace) -> int:
 
     from propaganda_detection.modeling.detector import PropagandaDetector
     from propaganda_detection.pipelines.sharing.hub import check_access, push
-    from propaganda_detection.pipelines.training.recipe import load_recipe
-    from propaganda_detection.pipelines.training.run import run_recipe
+    from propaganda_detection.pipelines.training.run import choose_recipe, run_recipe
 
-    recipe, output = load_recipe(arguments.recipe, _overrides(arguments)), arguments.output
+    output = arguments.output
+    with showing_notices():
+        recipe = choose_recipe(arguments.recipe, _overrides(arguments), output)
     if arguments.push_to_hub and is_main:
         check_access(arguments.push_to_hub)
     with showing_notices():
@@ -99,11 +103,20 @@ def run(arguments: argparse.Namespace) -> int:
             unlabelled=unlabelled,
         )
     if is_main and not arguments.only:
+        _print_scores(output)
         print(f"The model is in {one_line(str(output))}", file=sys.stderr)
         if arguments.push_to_hub:
             model = PropagandaDetector.from_pretrained(output)
             print(push(model, arguments.push_to_hub, private=arguments.private or None))
     return 0
+
+
+def _print_scores(output: Path) -> None:
+    from propaganda_detection.modeling.folder import read_config
+
+    scores = read_config(output, str(output))["evaluation"]
+    print(f"On {scores['articles']:,} articles ({one_line(scores['corpus'])}):", file=sys.stderr)
+    print(overall_table({task: scores[task] for task in ("si", "tc", "flc")}), file=sys.stderr)
 
 
 def _overrides(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -50,6 +50,7 @@ def test_flags_override_the_recipe_and_progress_stays_off_standard_output(
     assert (status, out) == (0, "")
     assert "Read 20 articles, 60 spans, 3 labels" in err
     assert "Training tc-length (3 of 4)" in err
+    assert "On 4 articles (held-out training articles)" in err and "FLC" in err
     recipe = json.loads((tmp_path / "run.json").read_text())["recipe"]
     assert (recipe["seed"], recipe["si"]["seeds"]) == (3, 1)
     assert recipe["arguments"]["optim"] == "sgd"

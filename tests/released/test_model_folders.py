@@ -2,14 +2,11 @@
 
 import json
 import shutil
-import tomllib
 from pathlib import Path
 
 import pytest
 
-from propaganda_detection import pipeline, train
-from propaganda_detection.pipelines.training.recipe import load_recipe
-from propaganda_detection.pipelines.training.run_folder import recipe_as_begun
+from propaganda_detection import InputError, pipeline, train
 from tests import tiny
 
 FOLDER = Path(__file__).with_name("version-1")
@@ -29,37 +26,23 @@ def test_a_model_of_an_earlier_version_gives_its_old_results(version, saved_agai
         assert result == [span | {"score": next(scores), "quoted": False} for span in expected]
 
 
-@pytest.mark.parametrize("decoding", ["marginals", "viterbi"])
-def test_an_unfinished_training_run_of_version_1_is_finished(
-    decoding, tiny_encoder, tmp_path, monkeypatch
-):
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(tiny_encoder, "encoder")
-    shutil.copytree(FOLDER, "run", ignore=shutil.ignore_patterns("tc-length", "stacker.json"))
-    Path("run/config.json").unlink()
-    Path("recipe.toml").write_text(tiny.RECIPE.format(encoder='"encoder"'))
-    train(tiny.documents(), "run", recipe="recipe.toml", settings={"si.decoding": decoding})
-    detect = pipeline("propaganda-detection", model="run")
-    assert detect.model.config.decoding == decoding
-    assert [span["word"] for span in detect("We heard total ruin.")] == ["total ruin"]
-
-
-def test_an_unfinished_training_run_of_version_2_is_finished(tiny_encoder, tmp_path, monkeypatch):
+@pytest.fixture
+def unfinished(tiny_encoder, tmp_path, monkeypatch):
+    """A run that lacks only its last stage. Version 3 stored these just as version 2 did."""
     monkeypatch.chdir(tmp_path)
     shutil.copytree(tiny_encoder, "encoder")
     shutil.copytree(FOLDER.with_name("version-2"), "run")
     Path("run/config.json").unlink()
-    Path("recipe.toml").write_text(tiny.RECIPE.format(encoder='"encoder"'))
-    settings = tiny.SINGLE_PASS | {"max_steps": 120}
-    train(tiny.documents(), "run", recipe="recipe.toml", settings=settings)
+    return Path("run/run.json")
+
+
+def test_an_unfinished_run_of_version_2_is_refused(unfinished):
+    with pytest.raises(InputError, match=r"format version 2, .* the release that began it"):
+        train(tiny.documents(), "run")
+
+
+def test_an_unfinished_run_of_version_3_goes_on_although_its_shipped_recipe_changed(unfinished):
+    unfinished.write_text(json.dumps(json.loads(unfinished.read_text()) | {"format_version": 3}))
+    train(tiny.documents(), "run", recipe="fast")
     detect = pipeline("propaganda-detection", model="run")
     assert [span["word"] for span in detect("We heard total ruin.")] == ["total ruin"]
-
-
-def test_a_run_of_the_earlier_recipe_fast_goes_on_with_that_recipe(tmp_path):
-    old, new = FOLDER.with_name("fast-2.toml"), load_recipe("fast")
-    run = {"format_version": 2, "recipe": tomllib.loads(old.read_text()), "data": ""}
-    (tmp_path / "run.json").write_text(json.dumps(run))
-    assert recipe_as_begun(tmp_path, new) == load_recipe(old) != new
-    for other in (load_recipe("fast", {"seed": 1}), load_recipe(old, {"layers": 5})):
-        assert recipe_as_begun(tmp_path, other) == other

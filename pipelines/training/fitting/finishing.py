@@ -10,9 +10,8 @@ from tqdm.auto import tqdm
 
 from propaganda_detection.modeling.detector import PropagandaDetector
 from propaganda_detection.modeling.detector_config import PropagandaDetectorConfig
-from propaganda_detection.modeling.folder import MEMBERS_FOLDER
+from propaganda_detection.modeling.predictors.choice import backend_of, predictor_of
 from propaganda_detection.modeling.predictors.predictor import Pace, Predictor
-from propaganda_detection.modeling.predictors.pytorch import TorchPredictor
 from propaganda_detection.modeling.storage import member_config
 from propaganda_detection.pipelines.evaluation.scores import summarise
 from propaganda_detection.pipelines.sharing.cards import write_card
@@ -34,17 +33,17 @@ _STRAY_FOREIGN_SHARE = 0.02
 
 
 def finish_model(
-    stages: MemberStages,
+    whole: MemberStages,
+    parts: Sequence[MemberStages],
     config: PropagandaDetectorConfig,
     tokenizer: Any,
     facts: dict[str, Any],
     device: torch.device,
 ) -> None:
     """Fit on articles that neither the members nor the tables saw, and complete the folder."""
-    recipe, folder, held_out = stages.recipe, stages.output, stages.held_out
-    documents = [*stages.training, *held_out]
-    config.id2label = dict(enumerate(stages.labels))
-    config.label2id = {label: index for index, label in enumerate(stages.labels)}
+    recipe, folder, documents = whole.recipe, whole.output, whole.training
+    config.id2label = dict(enumerate(whole.labels))
+    config.label2id = {label: index for index, label in enumerate(whole.labels)}
     config.lengths = asdict(recipe.lengths)
     config.decoding, config.ensemble = recipe.si.decoding, recipe.si.ensemble
     foreign = sum(is_plainly_not_english(document.text) for document in documents)
@@ -52,16 +51,24 @@ def finish_model(
         foreign <= _STRAY_FOREIGN_SHARE * len(documents)
         and len(tokenizer) <= _LARGEST_MONOLINGUAL_VOCABULARY
     )
-    if not member_config(folder / MEMBERS_FOLDER / (config.taggers or [""])[0]).base_encoder:
-        tokenizer.save_pretrained(folder)
-    tables = RuleTables.from_documents(stages.training)
-    model = PropagandaDetector.from_members(config, folder, tables=tables, stacker={})
-    torch.nn.Module.to(model, device)
+    articles: list[HeldOut] = []
+    for part in parts:
+        tables = RuleTables.from_documents(part.training)
+        model = _assemble(config, part, tokenizer, tables)
+        torch.nn.Module.to(model, device)
+        articles += read_held_out(predictor_of(model, backend_of(model)), part.held_out, tables)
+    final = RuleTables.from_documents(documents)
+    # The stackers' features depend on whether there are such weights.
+    if not recipe.folds or not all(own.tables.recurrence for own in articles):
+        final = replace(final, recurrence={} if recipe.folds else tables.recurrence)
+        for own in articles:
+            own.tables = replace(own.tables, recurrence=final.recurrence)
+    if recipe.folds:
+        model = _assemble(config, whole, tokenizer, final)
     config = model.config
-
-    articles = read_held_out(TorchPredictor(model), held_out, tables)
-    final = replace(RuleTables.from_documents(documents), recurrence=tables.recurrence)
-    fitted = fit(replace(model.decoder, tables=final), articles, fit_rules=recipe.tc.fit_rules)
+    fitted = fit(
+        replace(model.decoder, tables=final), articles, documents, fit_rules=recipe.tc.fit_rules
+    )
     model.adopt(decoder := fitted.decoder)
     config.evaluation = summarise(fitted.predictions, "held-out training articles")
     averaged = (
@@ -72,16 +79,24 @@ def finish_model(
         **facts,
         "recipe": {key: _without_path(value) for key, value in flatten(asdict(recipe)).items()},
         "articles": len(documents),
-        "unlabelled_articles": len(stages.unlabelled),
+        "unlabelled_articles": len(whole.unlabelled),
         "spans": sum(len(document.spans) for document in documents),
         "held_out": {
-            "articles": len(held_out),
+            "articles": len(articles),
             **{task: config.evaluation[task]["f1"] for task in ("si", "tc", "flc")},
             "tc_without_stacker": score("tc", averaged)["f1"],
         },
     }
     write_card(config, folder)
     model.save_fitted_parts(folder)
+
+
+def _assemble(
+    config: PropagandaDetectorConfig, part: MemberStages, tokenizer: Any, tables: RuleTables
+) -> PropagandaDetector:
+    if not member_config(part.member_folder(config.member_names[0])).base_encoder:
+        tokenizer.save_pretrained(part.output)
+    return PropagandaDetector.from_members(config, part.output, tables=tables, stacker={})
 
 
 def read_held_out(

@@ -7,8 +7,10 @@ from propaganda_detection.pipelines.evaluation.predictions import Prediction
 from propaganda_detection.pipelines.training.fitting import operating_points
 from propaganda_detection.pipelines.training.fitting.held_out import HeldOut
 from propaganda_detection.pipelines.training.fitting.levels import fit_levels
+from propaganda_detection.pipelines.training.fitting.skew import Skew
 from propaganda_detection.pipelines.training.fitting.stacking import fit_and_cross_validate
 from propaganda_detection.processing.decoding.decoder import Decoder
+from propaganda_detection.processing.spans import Document
 
 
 @dataclass(frozen=True)
@@ -19,12 +21,23 @@ class Fitted:
     predictions: Sequence[Prediction]
 
 
-def fit(start: Decoder, articles: Sequence[HeldOut], *, fit_rules: bool = True) -> Fitted:
-    """`start` has the labels, the final tables and the settings that are chosen, not fitted."""
+def fit(
+    start: Decoder,
+    articles: Sequence[HeldOut],
+    corpus: Sequence[Document],
+    *,
+    fit_rules: bool = True,
+) -> Fitted:
+    """`start` has the labels, the final tables and the settings that are chosen, not fitted.
+
+    Chances are calibrated for articles like those of `corpus`, from which the others were held out.
+    """
+    skew = Skew.between([own.document for own in articles], corpus)
     decoder = operating_points.fit_rule_constants(start, articles) if fit_rules else start
-    decoder = fit_levels(operating_points.fit_finder(decoder, articles), articles)
+    decoder = fit_levels(operating_points.fit_finder(decoder, articles), articles, skew)
     given = fit_and_cross_validate(decoder, articles, [own.given(decoder) for own in articles])
-    found = fit_and_cross_validate(decoder, articles, [own.found(decoder) for own in articles])
+    cases = [own.found(decoder) for own in articles]
+    found = fit_and_cross_validate(decoder, articles, cases, skew.techniques)
     decoder = replace(decoder, stackers={"given": given.weights, "found": found.weights})
     decoder = operating_points.fit_further_threshold(decoder, articles, found)
     rows = zip(articles, given.choices(decoder), found.choices(decoder), strict=True)

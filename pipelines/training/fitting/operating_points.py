@@ -1,5 +1,6 @@
 """The few numbers that set how bold the chain is, each the best of a small grid."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -77,7 +78,7 @@ def _fit_marginals(decoder: Decoder, articles: Sequence[HeldOut]) -> Decoder:
 
 
 def _fit_techniques(decoder: Decoder, articles: Sequence[HeldOut]) -> Decoder:
-    """These spans come with techniques, so both thresholds are set for the sum of SI and FLC."""
+    """These spans come with techniques, so both thresholds are set for SI and FLC together."""
     f1 = _finder_f1(articles, "si", "flc")
     decoder = decoder.with_settings(word_threshold=float(np.median(_TECHNIQUE_WORD_THRESHOLDS)))
     decoder = _best(decoder, "span_threshold", _TECHNIQUE_SPAN_THRESHOLDS, f1, 0.3)
@@ -92,8 +93,9 @@ def _finder_f1(articles: Sequence[HeldOut], *tasks: str) -> Callable[[Decoder], 
 
 
 def _f1(articles: Sequence[HeldOut], predicted: Iterable[Sequence[Span]], *tasks: str) -> float:
+    """A product, so that a tenth more of FLC is worth a tenth less of SI, though it is lower."""
     pairs = [(own.document.spans, spans) for own, spans in zip(articles, predicted, strict=True)]
-    return sum(score(task, pairs)["f1"] for task in tasks)
+    return math.prod(score(task, pairs)["f1"] for task in tasks)
 
 
 def _best(

@@ -4,7 +4,7 @@ import pytest
 from transformers import TrainingArguments
 
 from propaganda_detection import InputError
-from propaganda_detection.pipelines.training.arguments import training_arguments
+from propaganda_detection.pipelines.training.loop.arguments import training_arguments
 from propaganda_detection.pipelines.training.recipe import load_recipe
 
 

@@ -17,9 +17,9 @@ from propaganda_detection import (
 from propaganda_detection.modeling.storage import load_member
 from propaganda_detection.pipelines.training import run as run_module
 from propaganda_detection.pipelines.training.examples import split_articles
+from propaganda_detection.pipelines.training.loop.trainer import MemberTrainer
 from propaganda_detection.pipelines.training.recipe import load_recipe
 from propaganda_detection.pipelines.training.starting_points import new_member
-from propaganda_detection.pipelines.training.trainer import MemberTrainer
 from tests import tiny
 
 BRIEF = {"max_steps": 3}
@@ -155,8 +155,9 @@ def test_two_articles_and_one_label_are_enough(tiny_recipe, tmp_path):
     assert detect({"text": "We heard doom.", "spans": [(9, 13)]})[0]["entity_group"] == "X"
 
 
-def test_bf16_training_learns(tiny_data, tiny_recipe, tmp_path):
-    settings = {"bf16": True, "lora_rank": 8, "frozen_share": 0.5, "learning_rate": 2e-2}
+@pytest.mark.parametrize("precision", ["bf16", "int8_products"])
+def test_training_in_a_lower_precision_learns(tiny_data, tiny_recipe, tmp_path, precision):
+    settings = {precision: True, "lora_rank": 8, "frozen_share": 0.5, "learning_rate": 2e-2}
     train(tiny_data, tmp_path, recipe=tiny_recipe, settings=settings)
     assert evaluate(tmp_path, tiny.documents(10, seed=9))["si"]["f1"] > 0.8
 

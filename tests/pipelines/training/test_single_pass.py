@@ -7,15 +7,13 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 import torch
-from propaganda_detection.pipelines.detection.classification import Request, ask_classifiers
-from propaganda_detection.pipelines.detection.identification import Article
-from transformers import TrainingArguments
 
 from propaganda_detection import Document, InputError, Span, evaluate, pipeline, train
+from propaganda_detection.modeling.predictors.predictor import Pace
 from propaganda_detection.modeling.storage import load_member
 from propaganda_detection.pipelines.training import teaching
-from propaganda_detection.pipelines.training.batches import Collator, EpochSampler
-from propaganda_detection.pipelines.training.trainer import MemberTrainer
+from propaganda_detection.pipelines.training.loop.batches import Collator, EpochSampler
+from propaganda_detection.pipelines.training.loop.trainer import MemberTrainer
 from propaganda_detection.processing.text.soft_labels import SoftLabels, soft_windows
 from tests import tiny
 
@@ -48,22 +46,24 @@ def test_a_cue_that_only_the_teacher_shows_is_learnt(tiny_model, tiny_recipe, tm
 
 def test_training_and_inference_see_a_span_alike(student):
     text, span = "We heard greedy crooks.", Span(9, 22, "Scare")
-    encoded, member = student.encoder.encode(text), student.model.members["single-1"]
-    rows = soft_windows(student.encoder, encoded, SoftLabels.certain(encoded, [span], LABELS))
+    predictor, member = student.chain.predictor, student.model.members["single-1"]
+    encoded = predictor.encoder.encode(text)
+    rows = soft_windows(predictor.encoder, encoded, SoftLabels.certain(encoded, [span], LABELS))
     batch = Collator(1)(list(rows))
     with torch.no_grad():
         loss = member(**batch).loss - member(**batch | {"span_labels": torch.zeros(1, 1, 3)}).loss
-    request = Request(Article(text, encoded), [span])
-    (opinions,) = ask_classifiers(student.model, student.runner(), [request])
+    (words,) = predictor.words([text], Pace())
+    (opinions,) = predictor.spans([(words, [span])], Pace())
     chance = opinions.posteriors["single-1"][0, LABELS.index("Scare")]
     assert float(loss) == pytest.approx(-10 / 64 * np.log(chance), rel=1e-4)
 
 
 def test_each_span_lands_in_one_window(student):
     text = "The council met on Tuesday. " * 12
-    encoded, spans = student.encoder.encode(text), [Span(0, 300, "Scare"), Span(308, 311, "Insult")]
+    encoder = student.chain.predictor.encoder
+    encoded, spans = encoder.encode(text), [Span(0, 300, "Scare"), Span(308, 311, "Insult")]
     labels = SoftLabels.certain(encoded, [*spans, Span(3, 4, "Slogan")], LABELS)
-    rows = list(soft_windows(student.encoder, encoded, labels))
+    rows = list(soft_windows(encoder, encoded, labels))
     assert len(rows) > 2
     assert sum(row["span_labels"].sum(axis=0) for row in rows).tolist() == [1, 1, 0]
     assert sum(row["tag_labels"].sum() for row in rows) == len(encoded.starts)
@@ -109,27 +109,6 @@ def test_each_taught_example_is_seen_once_in_a_run():
         sampler.set_epoch(epoch)
         seen.update(sampler)
     assert seen == dict.fromkeys(range(4), 4) | dict.fromkeys(range(4, 12), 1)
-
-
-@pytest.mark.parametrize(
-    ("arguments", "is_last"),
-    [
-        ({"num_train_epochs": 1}, True),
-        ({"num_train_epochs": 0.5}, False),
-        ({"max_steps": 9}, False),
-    ],
-)
-def test_gold_comes_last_unless_the_run_would_stop_before_it(
-    arguments, is_last, tiny_student, tmp_path
-):
-    trainer = MemberTrainer(
-        model=load_member(tiny_student / "members/single-1"),
-        args=TrainingArguments(tmp_path, use_cpu=True, per_device_train_batch_size=4, **arguments),
-        train_dataset=[{"input_ids": [0]}] * 200,
-        optional=[False] * 100,
-        gold_last=True,
-    )
-    assert (min(list(trainer._get_train_sampler())[:20]) >= 100) == is_last
 
 
 def test_a_member_may_have_its_own_encoder_and_fewer_layers(tiny_recipe, tmp_path):
@@ -189,13 +168,13 @@ def test_a_stopped_run_keeps_the_teachers_labels_and_resumes_to_the_same_model(
         run("stopped")
     with pytest.raises(InputError, match="other data"):
         run("stopped", UNLABELLED[1:])
-    (labels,) = (tmp_path / "stopped/work/teacher").iterdir()
+    (labels,) = (tmp_path / "stopped/work/teacher-labels").iterdir()
     other = labels.rename(labels.with_name("another-teacher"))
     aside = (other / "0.safetensors").rename(tmp_path / "aside")
     with pytest.raises(InputError, match="has changed"):
         run("stopped")
     aside.rename(other / "0.safetensors")
-    monkeypatch.delattr(teaching, "load_pipeline")
+    monkeypatch.delattr(teaching, "load_chain")
     torch.testing.assert_close(tiny.weights(run("stopped")), tiny.weights(whole), rtol=0, atol=0)
 
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from propaganda_detection.processing.spans import Document, Span
-from propaganda_detection.processing.text.swaps import swap_names, swapped_document
+from propaganda_detection.processing.spans import Span
+from propaganda_detection.processing.text.swaps import swap_names
 
 
 @pytest.mark.parametrize(
@@ -27,8 +27,8 @@ def test_names_become_their_counterparts(text, expected):
 def test_labels_follow_their_words():
     text = "Iran said the crooked Democrats lied, as ever."
     spans = (Span(14, 31, "Insult"), Span(32, 36, "Doubt"), Span(24, 27, "Part"))
-    document, names = swapped_document(Document("1", text, spans))
-    words = [document.text[span.start : span.end] for span in (*document.spans, *names)]
+    swapped = swap_names(text)
+    words = [swapped.text[s.start : s.end] for s in (*map(swapped.moved, spans), *swapped.after)]
     assert words == ["crooked Republicans", "lied", "Republicans", "Israel", "Republicans"]
 
 

@@ -7,6 +7,7 @@ share the work.
 import hashlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import accumulate, repeat
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from tqdm.auto import tqdm
 
 from propaganda_detection.modeling.kernels import cpu_kernels
 from propaganda_detection.modeling.member import Member, pad
+from propaganda_detection.processing.files import replacing
 
 _SHARD_SIZE = 128
 _BATCH_SIZE = 16
@@ -25,10 +27,10 @@ Ids = tuple[int, ...]
 
 
 class TrunkCache:
-    """Memory-mapped fp16 states, looked up by an example's token ids."""
+    """fp16 states, looked up by an example's token ids. No file stays open."""
 
     def __init__(
-        self, member: Member, examples: Iterable[Sequence[int]], folder: Path, *, bf16: bool
+        self, member: Member, examples: Iterable[Sequence[int]], folder: Path, precision: str
     ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         distinct = sorted(set(map(tuple, examples)), key=lambda ids: (len(ids), ids))
@@ -36,30 +38,35 @@ class TrunkCache:
         shards = {}
         for start in range(0, len(distinct), _SHARD_SIZE):
             shard = distinct[start : start + _SHARD_SIZE]
-            name = hashlib.sha256(repr((weights, bf16, shard)).encode()).hexdigest()[:32]
+            name = hashlib.sha256(repr((weights, precision, shard)).encode()).hexdigest()[:32]
             shards[folder / f"{name}.npy"] = shard
         for path, shard in tqdm(shards.items(), desc="frozen layers", unit="shard"):
             with suppress(Timeout):  # Another process is on it; the next loop waits.
-                _write_shard(member, shard, path, bf16=bf16, wait=False)
-        self._states: dict[Ids, np.ndarray] = {}
+                _write_shard(member, shard, path, precision, wait=False)
+        self._places: dict[Ids, tuple[Path, int]] = {}
         for path, shard in shards.items():
-            _write_shard(member, shard, path, bf16=bf16, wait=True)
-            edges = np.cumsum([len(ids) for ids in shard])[:-1]
-            parts = np.split(np.load(path, mmap_mode="r"), edges)
-            self._states.update(zip(shard, parts, strict=True))
+            _write_shard(member, shard, path, precision, wait=True)
+            starts = accumulate(map(len, shard[:-1]), initial=0)
+            self._places.update(zip(shard, zip(repeat(path), starts), strict=True))
 
     def states(self, examples: Iterable[Sequence[int]]) -> Tensor:
         """[batch, tokens, hidden], padded with zeros."""
-        rows = [torch.from_numpy(np.array(self._states[tuple(ids)])).float() for ids in examples]
+        rows = [self._read(tuple(ids)) for ids in examples]
         return nn.utils.rnn.pad_sequence(rows, batch_first=True)
+
+    def _read(self, ids: Ids) -> Tensor:
+        path, start = self._places[ids]
+        return torch.from_numpy(np.load(path, mmap_mode="r")[start : start + len(ids)].astype("f4"))
 
 
 @torch.no_grad()
-def _write_shard(member: Member, shard: list[Ids], path: Path, *, bf16: bool, wait: bool) -> None:
+def _write_shard(
+    member: Member, shard: list[Ids], path: Path, precision: str, *, wait: bool
+) -> None:
     with (
         FileLock(path.with_suffix(".lock"), blocking=wait),
-        cpu_kernels(fp32=not bf16),
-        torch.autocast("cpu", torch.bfloat16, enabled=bf16),
+        cpu_kernels(fp32=precision == "fp32"),
+        torch.autocast("cpu", torch.bfloat16, enabled=precision == "bf16"),
     ):
         if path.exists():
             return
@@ -70,9 +77,8 @@ def _write_shard(member: Member, shard: list[Ids], path: Path, *, bf16: bool, wa
             mask = pad(([1] * len(ids) for ids in batch), 0)
             states = member.trunk(pad(batch, member.config.pad_token_id or 0), mask)
             parts.append(states[mask.bool()].half().numpy())
-        partial = path.with_suffix(".partial.npy")
-        np.save(partial, np.concatenate(parts))
-        partial.replace(path)
+        with replacing(path) as scratch, scratch.open("wb") as file:
+            np.save(file, np.concatenate(parts))
 
 
 def _trunk_digest(member: Member) -> str:

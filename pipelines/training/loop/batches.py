@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.utils.data import Sampler
 
 from propaganda_detection.modeling.member import pad
-from propaganda_detection.pipelines.training.trunk_cache import TrunkCache
+from propaganda_detection.pipelines.training.loop.trunk_cache import TrunkCache
 from propaganda_detection.processing.text.alignment import IGNORED
 
 _BATCHES_SORTED_TOGETHER = 32
@@ -21,8 +21,7 @@ class EpochSampler(Sampler[int]):
     """Full batches of similar length, in an order that depends on the seed and the epoch alone.
 
     Each epoch takes all required examples and the next `optional_share` of the optional ones.
-    Examples past the end of `optional`, such as a teacher's, are spread over the `epochs`. With
-    `gold_last` they come first in each, so that training ends on the annotators' own.
+    Examples past the end of `optional`, such as a teacher's, are spread over the `epochs`.
     `batch_size` is that of a whole update, so accumulation and more processes change nothing.
     """
 
@@ -35,7 +34,6 @@ class EpochSampler(Sampler[int]):
         batch_size: int,
         seed: int,
         epochs: float = 1,
-        gold_last: bool = False,
     ) -> None:
         self._lengths = np.array(lengths)
         self._required = np.flatnonzero(np.logical_not(optional))
@@ -44,7 +42,6 @@ class EpochSampler(Sampler[int]):
         taught = np.arange(len(optional), len(lengths))
         self._taught = np.random.default_rng(seed).permutation(taught)
         self._taught_taken = math.ceil(len(taught) / max(epochs, 1))
-        self._leading = self._taught_taken if gold_last else 0
         self._batch_size, self._seed, self._epoch = batch_size, seed, 0
 
     def set_epoch(self, epoch: int) -> None:
@@ -58,15 +55,13 @@ class EpochSampler(Sampler[int]):
         random = np.random.default_rng([self._seed, self._epoch])
         optional = np.roll(self._optional, -self._epoch * self._taken)[: self._taken]
         taught = np.roll(self._taught, -self._epoch * self._taught_taken)[: self._taught_taken]
-        leading, mixed = np.split(taught, [self._leading])
-        rest = random.permutation(np.concatenate([self._required, optional, mixed]))
-        order = np.resize(np.concatenate([leading, rest]), len(self))
+        order = random.permutation(np.concatenate([self._required, optional, taught]))
+        order = np.resize(order, len(self))
         step = _BATCHES_SORTED_TOGETHER * self._batch_size
         for start in range(0, len(order), step):
             group = order[start : start + step]
             group[:] = group[self._lengths[group].argsort(kind="stable")]
-        phases = np.split(order.reshape(-1, self._batch_size), [len(leading) // self._batch_size])
-        return iter(np.concatenate([random.permutation(p) for p in phases]).ravel().tolist())
+        return iter(random.permutation(order.reshape(-1, self._batch_size)).ravel().tolist())
 
 
 @dataclass

@@ -7,7 +7,7 @@ import torch
 from torch.utils.data import Sampler
 from transformers import Trainer, TrainerCallback
 
-from propaganda_detection.pipelines.training.batches import EpochSampler
+from propaganda_detection.pipelines.training.loop.batches import EpochSampler
 
 
 class _EpochSetter(TrainerCallback):
@@ -28,15 +28,12 @@ class MemberTrainer(Trainer):
         *,
         optional: Sequence[bool],
         optional_share: float = 1.0,
-        gold_last: bool = False,
         crf_learning_rate: float = 0.0,
         **settings: Any,
     ) -> None:
         super().__init__(**settings)
         self._crf_learning_rate = crf_learning_rate
         args = self.args
-        # A run that stops within an epoch would miss whatever comes last.
-        has_whole_epochs = args.max_steps <= 0 and float(args.num_train_epochs).is_integer()
         self._sampler = EpochSampler(
             lengths=[len(row["input_ids"]) for row in settings["train_dataset"]],
             optional=optional,
@@ -44,7 +41,6 @@ class MemberTrainer(Trainer):
             batch_size=args.train_batch_size * args.gradient_accumulation_steps * args.world_size,
             seed=args.seed if args.data_seed is None else args.data_seed,
             epochs=args.num_train_epochs,
-            gold_last=gold_last and has_whole_epochs,
         )
         self.add_callback(_EpochSetter(self._sampler))
 

@@ -1,0 +1,1 @@
+"""What `Trainer` needs to train one member."""
