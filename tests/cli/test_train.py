@@ -31,7 +31,7 @@ log = open(path, "w", buffering=1)
 def note(event, details):
     writes = event == "os.rename" or (event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR))
     if writes and str(details[0]).startswith(output + os.sep):
-        print(details[0], file=log)
+        print(details[event == "os.rename"], file=log)
         if is_first_run and "checkpoint-12" in str(details[0]):
             os._exit(1)
 
@@ -67,9 +67,9 @@ def test_flags_override_the_recipe_and_progress_stays_off_standard_output(
     ],
 )
 def test_a_mistake_gets_one_line(propaganda, tiny_data, tiny_recipe, tmp_path, flags, message):
-    status, _, err = propaganda(
-        "train", "--data", tiny_data, "--output", tmp_path, "--recipe", tiny_recipe, *flags
-    )
+    options = {"--data": tiny_data, "--output": tmp_path, "--recipe": tiny_recipe}
+    others = [part for option in options.items() if option[0] != flags[0] for part in option]
+    status, _, err = propaganda("train", *others, *flags)
     assert status != 0
     assert message in err.splitlines()[-1]
 
