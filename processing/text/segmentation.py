@@ -59,7 +59,7 @@ _THAI_SPACE = regex.compile(r"[\p{Thai}\p{Lao}]\s++[\p{Thai}\p{Lao}]")
 _SHORTEST_THAI_SENTENCE = 30
 _TITLES = frozenset(
     """mr mrs ms dr prof st fr msgr rev gen gov sen sens rep reps lt col sgt capt maj adm
-    pres supt hon mt v vs""".split()  # noqa: SIM905
+    pres supt hon mt v vs डॉ प्रो""".split()  # noqa: SIM905
 )
 _BEFORE_NUMBERS = frozenset(("no", "nos", "vol", "pp"))
 _ABBREVIATIONS = frozenset(

@@ -52,7 +52,7 @@ def fetch_document(link: str, encoding: str) -> Extract:
     except (OSError, ValueError) as error:
         raise InputError(f"{link} cannot be fetched: {_root_cause(error)}") from None
     charset = webencodings.lookup(headers.get_content_charset(""))
-    if charset and kind not in (".pdf", ".docx"):
+    if charset and kind not in (".pdf", ".docx") and not data.startswith(b"%PDF-"):
         data = webencodings.decode(data, charset)[0].encode("utf-8-sig")
     return read_document(io.BytesIO(data), kind, link, encoding)
 
@@ -81,6 +81,8 @@ def _download(requests: Any, link: str) -> tuple[bytes, str, Message]:
 
 def _kind(media_type: str, link: str) -> str:
     suffix = PurePosixPath(urlsplit(link).path).suffix.lower()
+    if media_type.endswith("/octet-stream") and not suffix:
+        suffix = ".txt"  # As for a pipe, the opening bytes tell its kind.
     if kind := _KINDS.get(media_type, suffix if suffix in DOCUMENTS else None):
         return kind
     raise InputError(f"holds {media_type}, not an article; download a table, and name that file")

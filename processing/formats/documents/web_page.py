@@ -12,6 +12,7 @@ from propaganda_detection.processing.formats.documents.extract import (
     WrongEncoding,
     import_extra,
 )
+from propaganda_detection.processing.text.counting import count_words
 
 MAX_PAGE_BYTES = 20_000_000
 REPORT_HEAD_BYTES = 1000
@@ -77,7 +78,7 @@ def _markup(data: bytes, encoding: str) -> str:
 
 def _is_shell(page: Any, text: str) -> bool:
     """A page that scripts fill in says only "Loading", or asks for JavaScript."""
-    if len(text.split()) >= _SHELL_WORDS:
+    if count_words(text) >= _SHELL_WORDS:
         return False
     is_placeholder = page.xpath("//script") and "\n" not in text
     has_prose = page.xpath(f"//article{_FILLED}") or (

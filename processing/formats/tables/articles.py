@@ -12,6 +12,7 @@ from typing import Any
 from propaganda_detection.processing.formats.documents.extract import Extract, Places
 from propaganda_detection.processing.formats.tables.columns import Row
 from propaganda_detection.processing.formats.tables.files import SURROGATES
+from propaganda_detection.processing.text.counting import count_words
 from propaganda_detection.processing.text.limits import MAX_CHARACTERS
 
 NO_TEXT = "has no text"
@@ -36,8 +37,8 @@ class Article:
 
     @property
     def words(self) -> int:
-        """How many words there are between white space."""
-        return len(self.text.split())
+        """As rates count them."""
+        return count_words(self.text)
 
     def locate(self, passages: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
         """Copies of spans or sentences, each with the page or the time at which it starts."""

@@ -167,10 +167,12 @@ def plain_name(name: str) -> str:
 
 
 def value_at(record: Any, name: str) -> Any:
-    """The value of a key, or of nested keys that are joined by dots. None if there is none."""
+    """The value of a key, or of nested keys that are joined by dots. In a list, each item's."""
     while isinstance(record, dict) and name not in record and "." in name:
         key, _, name = name.partition(".")
         record = record.get(key)
+    if isinstance(record, list):
+        return [value_at(item, name) for item in record if isinstance(item, dict)]
     return record.get(name) if isinstance(record, dict) else None
 
 

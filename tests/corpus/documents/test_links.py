@@ -24,6 +24,7 @@ ANSWERS = {
     "/packed": (200, HTML | {"Content-Encoding": "gzip"}, gzip.compress(PAGE.encode())),
     "/moved": (302, {"Location": "/story.csv"}, None),
     "/leaflet": (200, {"Content-Type": "application/pdf"}, pdf(["A liar."])),
+    "/download": (200, {"Content-Type": "application/octet-stream"}, pdf(["A liar."])),
     "/loop": (302, {"Location": "/loop"}, b""),
     "/local": (302, {"Location": "file:///a.txt"}, b""),
     "/gone": (404, HTML, PAGE.encode()),
@@ -78,8 +79,9 @@ def test_a_run_fetches_that_one_page_once(detect, site):
     assert site.asked == ["/story.csv"]
 
 
-def test_a_link_may_lead_to_a_document(detect, site):
-    assert json.loads(detect(f"{site.link}/leaflet --json").out)[0]["page"] == 1
+@pytest.mark.parametrize("path", ["/leaflet", "/download"])
+def test_a_link_may_lead_to_a_document(detect, site, path):
+    assert json.loads(detect(f"{site.link}{path} --json").out)[0]["page"] == 1
 
 
 @pytest.mark.parametrize(

@@ -93,6 +93,14 @@ def test_a_short_article_comes_without_the_menu():
     assert extract_article(page) == "The clowns have spoken."
 
 
+def test_an_article_without_spaces_is_not_too_short():
+    text = "市议会星期一通过了预算，辩论持续了几个小时。" * 3
+    article = read_upload(
+        saved_page(f"<div><p>{text}</p></div>").replace(b"<p>First", b"First"), "a.html"
+    )
+    assert (article.text, article.words) == (text, 60)
+
+
 def test_inline_markup_goes_and_escaped_markup_stays_text():
     last = '<p>A <em>very</em> <a href="/x">bad</a>\n   plan &amp; a &lt;script&gt; 💩 here.</p>'
     text = extract_article(saved_page(f"<article>{BODY}{last}</article>"))

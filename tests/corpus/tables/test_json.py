@@ -98,6 +98,11 @@ def test_a_cut_tweet_may_be_longer_than_the_whole_one(tweet):
     assert read(lines(tweet)) == [("1", "One and all")]
 
 
+def test_a_kept_key_within_a_list_gives_each_items_value():
+    (article,) = articles(lines({"text": "One", "by": [{"name": "A"}, {}]}), keep=("by.name",))
+    assert article.columns == {"by.name": ["A", None]}
+
+
 def test_the_list_in_an_apis_answer_has_a_row_for_each_item():
     pages = [{"query": "tax", "answer": {"results": rows}} for rows in (ROWS, [], ROWS[:1])]
     with pytest.raises(InputError, match=r"--text-column from .*'answer\.results\.text'"):

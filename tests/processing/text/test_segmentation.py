@@ -73,6 +73,7 @@ def test_sentences_with_no_space_between_them():
         "They lie, cheat, etc. |Voters know of bribes etc. and of gifts etc. (see below).",
         "He left the U.S. |It's over for Vole Inc. |The U.S. Senate saw Mr. He and J. A. Vole.",
         "هل يكذب؟ |نعم. |وہ جھوٹا ہے۔ |سچ۔|بس",
+        "डॉ. शर्मा ने कहा है. |प्रो. राव नहीं।",
         "वह झूठा है। |सब जानते हैं॥ |हाँ।|नहीं",
         "他说谎。 |iPhone也是！|真的？|「嘘だ！」と言った。|３．５です｡|はい",
         "他说：“骗子。” |没有人信。",
