@@ -1,5 +1,6 @@
 """The two values that travel through the whole system."""
 
+import math
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -52,3 +53,8 @@ def plain_label(label: str) -> str:
     """A technique's name without its case, spaces and punctuation, which tools respell."""
     folded = unicodedata.normalize("NFKC", label).casefold()
     return "".join(c for c in folded if unicodedata.category(c)[0] not in "PZ") or label
+
+
+def shown_score(score: float) -> str:
+    """Rounded down, so that a span passes a threshold at the score that it shows."""
+    return f"{math.floor(score * 100 + 1e-9) / 100:.2f}"

@@ -9,6 +9,7 @@ from typing import Any
 
 from propaganda_detection.processing.formats.documents.extract import PLACE_KEYS
 from propaganda_detection.processing.rates.weak import WEAK_MARK, WEAK_NOTE
+from propaganda_detection.processing.spans import shown_score
 
 # Control characters would let an article move the cursor, retitle the window or reorder a line.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -38,7 +39,9 @@ def highlight(text: str, spans: Sequence[Mapping[str, Any]], *, colour: bool) ->
     names: dict[tuple[int, int], list[str]] = defaultdict(list)
     remarks = {(span["start"], span["end"]): _remarks(span) for span in spans}
     for span in spans:
-        names[span["start"], span["end"]].append(f"{span['entity_group']} {span['score']:.2f}")
+        names[span["start"], span["end"]].append(
+            f"{span['entity_group']} {shown_score(span['score'])}"
+        )
     # At one offset, spans close before others open, and inner ones close first.
     marks = sorted(
         [(start, True, -end, (start, end)) for start, end in names]
@@ -66,7 +69,7 @@ def list_sentences(sentences: Sequence[Mapping[str, Any]], *, colour: bool) -> s
     for sentence in sentences:
         name = "{" + one_line(", ".join([sentence["entity_group"], *_remarks(sentence)])) + "}"
         mark = _NAME + name + _RESET if colour else name
-        lines.append(f"{sentence['score']:.2f}  {one_line(sentence['word'])} {mark}")
+        lines.append(f"{shown_score(sentence['score'])}  {one_line(sentence['word'])} {mark}")
     count = f"{len(sentences)} sentence{'' if len(sentences) == 1 else 's'}."
     return "\n".join([*lines, "", count]).lstrip("\n")
 

@@ -3,7 +3,6 @@
 Colours are translucent and the ink is inherited, so they suit any theme.
 """
 
-import math
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from html import escape
 from itertools import accumulate, pairwise
 
 from propaganda_detection.processing.glossary import GLOSSARY
+from propaganda_detection.processing.spans import shown_score
 from propaganda_detection.report.marks import Mark
 
 _TAG_STYLE = (
@@ -69,12 +69,7 @@ def _tag(mark: Mark) -> str:
     label = mark["entity_group"] or "Any technique"
     entry = GLOSSARY.get(label)
     name = entry.name if entry else label
-    words = f"{name} {_shown(mark['score'])}" if "score" in mark else f"Gold: {name}"
+    words = f"{name} {shown_score(mark['score'])}" if "score" in mark else f"Gold: {name}"
     words += " · quoted" if mark["quoted"] else ""
     title = escape(entry.definition if entry else name)
     return f'<span dir="ltr" title="{title}" style="{_TAG_STYLE}">{escape(words)}</span>'
-
-
-def _shown(score: float) -> str:
-    """Rounded down, as in the tooltip."""
-    return f"{math.floor(score * 100 + 1e-9) / 100:.2f}"
