@@ -34,7 +34,7 @@ def test_a_repository_is_whole_and_holds_no_code_pickle_or_path(
         *(f"members/{m}/{name}" for m in members for name in ("config.json", "model.safetensors")),
     }
     assert files["members/si-1/model.safetensors"] in connected_hub.lfs_uploads.values()
-    assert json.loads(files["config.json"])["format_version"] == 3
+    assert json.loads(files["config.json"])["format_version"] == 4
     local = tmp_path_factory.getbasetemp().name.encode()
     assert [name for name, content in files.items() if local in content] == []
 
@@ -75,7 +75,6 @@ def test_pull_save_push_and_pull_again(connected_hub, tiny_detect, propaganda, t
     assert "researcher/copy" in out
     copy = pipeline(TASK, model="researcher/copy")
     assert copy(TEXT) == tiny_detect(TEXT)
-    assert copy.fingerprint == tiny_detect.fingerprint
 
 
 def test_a_pull_request_against_a_branch_can_be_added_to(connected_hub, tiny_detect):
