@@ -6,7 +6,7 @@ from pathlib import Path
 from propaganda_detection.processing.errors import InputError
 
 _FOLDER = Path(str(resources.files("propaganda_detection") / "models"))
-BUNDLED_NAMES = ("base", "fast", "accurate")
+BUNDLED_NAMES = ("base", "fast", "accurate", "multilingual")
 
 
 def bundled(name: str = "base") -> str:

@@ -208,7 +208,8 @@ def language_section(languages: dict[str, dict[str, Any]]) -> str:
 
 Only these were measured, at the default settings. Nothing was trained or fitted on them. The AUC
 is by word, or by sentence where no spans are labelled; chance gives 0.5. TC is on the spans whose
-techniques have the model's names.
+techniques have the model's names. Where it flags far less text than is labelled, it misses most
+spans: rank sentences by their scores, or go on training it with labels in that language.
 
 {_table([*header, "AUC", "TC (commonest technique)", "Source"], rows)}"""
 
