@@ -81,4 +81,4 @@ def test_it_keeps_its_scores_on_a_slice_of_real_articles(detect, real_data):
     scores = evaluate_documents(detect, articles, corpus="ptc")
     found = [round(100 * scores[task]["f1"], 1) for task in ("si", "tc", "flc")]
     # Another processor's rounding moves a few borderline spans.
-    assert found == pytest.approx(SLICE_SCORES[detect.name], abs=3)
+    assert found == pytest.approx(SLICE_SCORES[detect.name], abs=2.5)

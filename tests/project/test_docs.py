@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import propaganda_detection
+from benchmarks.score_table import with_table
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -41,3 +42,8 @@ def test_every_public_name_exists_and_is_listed():
     for name in propaganda_detection.__all__:
         assert callable(getattr(propaganda_detection, name))
         assert re.search(rf"`{name}[`(]", page), name
+
+
+def test_the_readmes_scores_are_those_that_the_models_store():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert with_table(readme) == readme
