@@ -73,7 +73,7 @@ def _linear(layer: Any, rows: Tensor) -> Tensor:
     if not isinstance(layer, LoraLinear):
         return _frozen_product(layer, rows)
     down, up = layer.lora_down.to(rows.dtype), (layer.scale * layer.lora_up).to(rows.dtype)
-    outputs: Tensor = _AdaptedProduct.apply(rows, layer, down, up)  # type: ignore[no-untyped-call]
+    outputs: Tensor = _AdaptedProduct.apply(rows, layer, down, up)
     return outputs
 
 
