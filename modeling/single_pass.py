@@ -11,7 +11,7 @@ from propaganda_detection.processing.text.alignment import BEGIN, INSIDE, TAGS
 # The loss is a sum within a window, so that it does not depend on how windows are batched.
 _WORD_WEIGHT = 1 / 64
 _SPAN_WEIGHT = 10 / 64
-_RARE = -3.0  # Log odds of about one technique in twenty.
+RARE = -3.0  # Log odds of about one technique in twenty.
 
 
 class RobertaSinglePassModel(Member):
@@ -83,7 +83,7 @@ class RobertaSinglePassModel(Member):
     def classify_words(self, features: Tensor) -> Tensor:
         """Each technique's log odds of covering a word that is propaganda, [..., techniques]."""
         logits: Tensor = self.word_classifier(features.to(self.dense.weight.dtype)).float()
-        return logits + _RARE
+        return logits + RARE
 
     def classify(self, mean: Tensor, first: Tensor, last: Tensor, lengths: Tensor) -> Tensor:
         """Spans' logits, [..., techniques], from [..., features] and their lengths in words."""

@@ -1,5 +1,6 @@
 """The weights that a member starts training from: a plain encoder, or a trained member."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,6 +20,7 @@ from propaganda_detection.modeling.adapters import (
 from propaganda_detection.modeling.loading import cache_first, encoder_state, quietly
 from propaganda_detection.modeling.member import Member
 from propaganda_detection.modeling.member_configs import MemberConfig, RobertaCrfConfig
+from propaganda_detection.modeling.single_pass import RARE
 from propaganda_detection.modeling.storage import load_member, member_config
 from propaganda_detection.pipelines.training.recipe import Recipe
 from propaganda_detection.processing.errors import InputError
@@ -131,6 +133,9 @@ def _inherited(
     rows: dict[str, Any] = earlier.label2id or {}
     for name in inherited.keys() & _ONE_ROW_PER_LABEL:
         inherited[name] = own[name].detach().clone()
+        if name == "word_classifier.bias":
+            # New labels start with an even share, or a short run would find no span of theirs.
+            inherited[name].fill_(-math.log(max(len(own[name]) - 1, 1)) - RARE)
         for label, row in (member.config.label2id or {}).items():
             if label in rows:
                 inherited[name][int(row)] = trained[name][rows[label]]
