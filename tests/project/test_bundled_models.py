@@ -29,4 +29,6 @@ def test_it_is_small_and_comes_from_the_committed_recipe(model):
 def test_its_card_is_the_generated_one(model):
     card = (ROOT / f"model_cards/{model}.md").read_text(encoding="utf-8")
     assert card == detector_card(read_detector_config(Path(bundled(model)), model), bundled=model)
-    assert all(part in card for part in ("Da San Martino", "(PTC dev)", "Sentence F1"))
+    assert all(
+        part in card for part in ("Da San Martino", "(PTC dev)", "Sentence F1", "Leaning: left")
+    )
