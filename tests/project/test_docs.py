@@ -22,7 +22,7 @@ def test_the_examples_run_and_print_what_they_show(page, tmp_path, monkeypatch, 
     for code in examples(page):
         exec(compile(code, page.name, "exec"), names)
         printed = capsys.readouterr().out.splitlines()
-        if shown := re.findall(r"^#> (.*)", code, re.M):
+        if shown := re.findall(r"^# → (.*)", code, re.M):
             assert printed == shown
     assert names.keys() & set(propaganda_detection.__all__)
 
