@@ -27,7 +27,12 @@ _PAPERS_MEMBERS_ONLY = (
     "tc.arguments",
     "lengths.s",
 )
-_TEACHING_ONLY = ("single_pass.teacher", "single_pass.gold_last", "single_pass.taught")
+_TEACHING_ONLY = (
+    "single_pass.teacher",
+    "single_pass.screen",
+    "single_pass.gold_last",
+    "single_pass.taught",
+)
 _PTC_CREDIT = """\
 It learnt from the training split of the Propaganda Techniques Corpus (PTC), version 2, by
 Da San Martino, Barrón-Cedeño, Wachsmuth, Petrov and Nakov (SemEval-2020 Task 11, CC BY 4.0),
@@ -242,6 +247,7 @@ def _training_sections(config: PropagandaDetectorConfig, training: dict[str, Any
     unseen = f"The members never saw {held_out['articles']} of the articles, and then read them."
     if training["recipe"].get("folds"):
         unseen = "Each article was read by members that had learnt from the other folds."
+    part = "excerpts of " if training["recipe"].get("single_pass.screen") else ""
     settings = (
         [f"`{key}`", _escape(json.dumps(value))]
         for key, value in training["recipe"].items()
@@ -256,7 +262,7 @@ The thresholds and the stacker were fitted on those outputs, which score SI {_pe
 TC {_percent(held_out["tc"])} and FLC {_percent(held_out["flc"])}, with the stacker cross-validated by article. With the classifiers'
 plain average in place of the stacker, TC is {_percent(held_out["tc_without_stacker"])}.""",  # noqa: E501
         *(
-            [f"It also learnt from {taught:,} model-labelled articles, with its teacher's labels."]
+            [f"It also learnt from {part}{taught:,} model-labelled articles, through a teacher."]
             if (taught := training.get("unlabelled_articles"))
             else []
         ),
@@ -277,7 +283,9 @@ def _took_effect(key: str, training: dict[str, Any]) -> bool:
     if key.rpartition(".")[2] == "encoder":
         return not recipe["start_from"]
     unused = {
-        "single_pass.": not recipe.get("single_pass.members"),
+        "single_pass.": not (
+            recipe.get("single_pass.members") or training.get("unlabelled_articles")
+        ),
         **dict.fromkeys(_TEACHING_ONLY, not training.get("unlabelled_articles")),
         "held_out": bool(recipe.get("folds")),
         "keep_labels": not recipe["start_from"],

@@ -3,8 +3,8 @@
 import json
 import logging
 import shutil
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -70,7 +70,7 @@ class MemberStages:
         settings = self.recipe.si
         arguments = self._arguments(name, seed, settings.arguments)
         tagger = new_member(RobertaCrfForTokenClassification, self.recipe, alignment.TAGS, source)
-        training, held_out = self._examples(alignment.tag_windows)
+        training, held_out = self._examples(alignment.tag_windows, settings.swapped_names, seed)
         self._train(
             name,
             tagger,
@@ -91,7 +91,9 @@ class MemberStages:
             raise InputError(f"{name} starts from {source.name}, so train that first")
         arguments = self._arguments(name, seed, self.recipe.tc.arguments)
         classifier = new_member(kind, self.recipe, self.labels, source)
-        training, held_out = self._examples(alignment.pair_spans, labels=self.labels)
+        training, held_out = self._examples(
+            alignment.pair_spans, self.recipe.tc.swapped_names, seed, labels=self.labels
+        )
         self._train(
             name,
             classifier,
@@ -140,16 +142,21 @@ class MemberStages:
     def _taught(self, device: str) -> Iterable[_Labelled]:
         if not self.unlabelled:
             return []
-        teacher, folder = self.recipe.single_pass.teacher, self.work / "teacher-labels"
-        taught = teach(teacher, self.unlabelled, self.labels, folder, device)
-        return zip(self.unlabelled, taught, strict=True)
+        folder = self.work / "teacher-labels"
+        return teach(self.recipe.single_pass, self.unlabelled, self.labels, folder, device)
+
+    def _swaps(self, is_wanted: bool, seed: int) -> Iterator[bool]:
+        """Whether each article in turn has its names swapped. The seed and the fold decide."""
+        random = np.random.default_rng(seed + self.fold)
+        while True:
+            yield is_wanted and random.random() < _SWAPPED_SHARE
 
     def _windows(self, articles: Iterable[_Labelled], seed: int | None) -> list[dict[str, Any]]:
-        """The seed and the fold decide which articles have their names swapped, if any do."""
+        """Without a seed, no names are swapped."""
         may_swap = self.recipe.single_pass.swapped_names and seed is not None
-        random, rows = np.random.default_rng((seed or 0) + self.fold), []
+        swaps, rows = self._swaps(may_swap, seed or 0), []
         for text, labels in articles:
-            if may_swap and random.random() < _SWAPPED_SHARE:
+            if next(swaps):
                 swapped = swap_names(text)
                 text, labels = swapped.text, labels.moved(swapped)
             rows += list(soft_windows(self.encoder, self.encoder.encode(text), labels))
@@ -160,10 +167,14 @@ class MemberStages:
         set_seed(arguments.seed)
         return arguments
 
-    def _examples(self, function: Callable[..., Any], **settings: Any) -> list[Dataset]:
+    def _examples(
+        self, function: Callable[..., Any], may_swap: bool, seed: int, **settings: Any
+    ) -> list[Dataset]:
+        swaps = self._swaps(may_swap, seed)
+        training = [_swapped(own) if next(swaps) else own for own in self.training]
         return [
             build_examples(documents, function, encoder=self.encoder, **settings)
-            for documents in (self.training, self.held_out)
+            for documents in (training, self.held_out)
         ]
 
     def _train(
@@ -251,6 +262,11 @@ class MemberStages:
             [Span(s.start, s.end, self.labels[next(best)]) for s in spans] for spans in gold
         ]
         return PropagandaMetric("tc").compute_spans(predictions=predicted, references=gold)
+
+
+def _swapped(document: Document) -> Document:
+    swapped = swap_names(document.text)
+    return replace(document, text=swapped.text, spans=tuple(map(swapped.moved, document.spans)))
 
 
 def _is_empty(row: dict[str, Any]) -> bool:

@@ -40,6 +40,7 @@ class TaggerSettings:
     crf_learning_rate: float = 3e-3
     decoding: str = "marginals"
     ensemble: str = "union"
+    swapped_names: bool = False
     arguments: dict[str, Any] = field(default_factory=dict)
 
 
@@ -50,6 +51,7 @@ class ClassifierSettings:
     plain: bool = True
     transfer: bool = True
     fit_rules: bool = True
+    swapped_names: bool = False
     arguments: dict[str, Any] = field(default_factory=dict)
 
 
@@ -59,6 +61,7 @@ class SinglePassSettings:
 
     members: int = 0
     teacher: str = "base"
+    screen: str = ""
     empty_window_share: float = 1.0
     word_techniques: bool = False
     swapped_names: bool = False
@@ -144,7 +147,9 @@ class Recipe:
     @property
     def taught_arguments(self) -> dict[str, Any]:
         """The arguments of the stage in which a single-pass member learns from its teacher."""
-        return self.single_pass.arguments | {"num_train_epochs": 1} | self.single_pass.taught
+        single = self.single_pass
+        of_taggers = {} if single.members else self.si.arguments  # It only gives them a start.
+        return of_taggers | single.arguments | {"num_train_epochs": 1} | single.taught
 
     def for_member(self, name: str) -> "Recipe":
         """The recipe as one member sees it."""

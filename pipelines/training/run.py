@@ -67,11 +67,6 @@ def run_recipe(
     config = member_names(recipe)
     if unknown := {*only, *recipe.members} - set(config.member_names):
         raise InputError(f"no member is called {min(unknown)}: {config.member_names}")
-    if unlabelled and not recipe.single_pass.members:
-        raise InputError(
-            "only single-pass members learn from unlabelled articles; use --recipe fast, "
-            "or add one with --set single_pass.members=1"
-        )
     for own in (*map(recipe.for_member, recipe.members), recipe):  # Not hours later.
         stages = own.si.arguments, own.tc.arguments, own.single_pass.arguments
         for arguments in (*stages, own.taught_arguments):
@@ -85,6 +80,8 @@ def run_recipe(
     tokenizer, sources, lineage = _origin(recipe, config)
     labels = _labels(recipe, documents)
     teacher = check_teacher(recipe.single_pass.teacher, labels) if unlabelled else {}
+    if unlabelled and recipe.single_pass.screen:
+        check_teacher(recipe.single_pass.screen, ())
     whole = MemberStages(
         recipe=recipe,
         encoder=TextEncoder(tokenizer, recipe.lengths),

@@ -14,6 +14,7 @@ from propaganda_detection.modeling.storage import load_member
 from propaganda_detection.pipelines.training import teaching
 from propaganda_detection.pipelines.training.loop.batches import Collator, EpochSampler
 from propaganda_detection.pipelines.training.loop.trainer import MemberTrainer
+from propaganda_detection.pipelines.training.screening import excerpts
 from propaganda_detection.processing.text.soft_labels import SoftLabels, soft_windows
 from tests import tiny
 
@@ -42,6 +43,28 @@ def test_a_cue_that_only_the_teacher_shows_is_learnt(tiny_model, tiny_recipe, tm
     train(without_crooks(24, 0), tmp_path, recipe=tiny_recipe, settings=settings, unlabelled=crooks)
     (span,) = pipeline("propaganda-detection", model=str(tmp_path))("We heard greedy crooks.")
     assert (span["word"], span["entity_group"]) == ("greedy crooks", "Insult")
+
+
+def test_the_papers_taggers_learn_a_cue_from_a_teacher_too(tiny_model, tiny_recipe, tmp_path):
+    gold = [item for item in tiny.documents(24) if "crooks" not in item.text]
+    crooks = [item.text for item in tiny.documents(60, seed=6) if "crooks" in item.text]
+    settings = {"single_pass.teacher": str(tiny_model), "single_pass.taught.max_steps": 100}
+    settings |= {"single_pass.screen": str(tiny_model), "si.max_steps": 10, "si.seeds": 1}
+    train(gold, tmp_path, recipe=tiny_recipe, settings=settings, unlabelled=crooks)
+    detect = pipeline("propaganda-detection", model=str(tmp_path))
+    assert list(detect.model.members) == ["si-1", "tc-plain", "tc-length"]
+    assert [span["word"] for span in detect("We heard greedy crooks.")] == ["greedy crooks"]
+    assert f"excerpts of {len(set(crooks))} model" in (tmp_path / "README.md").read_text()
+
+
+def test_screening_keeps_every_likely_window_and_few_calm_ones(student):
+    calm, likely = "A report is due in March. " * 800, "We heard greedy crooks."
+    text = calm + likely + " " + calm
+    (words,) = student.chain.predictor.words([text], Pace())
+    kept = [text[own.start : own.end] for own in excerpts(words, np.random.default_rng(0))]
+    assert sum(likely in own for own in kept) == 1
+    assert 0.03 < sum(map(len, kept)) / len(text) < 0.2
+    assert all(own[0].isupper() and own.endswith(".") for own in kept)
 
 
 def test_training_and_inference_see_a_span_alike(student):
@@ -149,6 +172,24 @@ def test_swapped_names_carry_their_labels_into_training(is_swapped, tiny_recipe,
     assert labelled == ({"Trump.", "Obama."} if is_swapped else {"Trump."})
 
 
+@pytest.mark.parametrize("stage", ["si", "tc"])
+def test_the_papers_members_swap_names_each_by_its_own_setting(stage, tiny_recipe, tmp_path):
+    text = "We heard Trump. We heard steel. "
+    articles = [Document(str(n), text + str(n), (Span(9, 14, "Insult"),)) for n in range(40)]
+    settings = {f"{stage}.swapped_names": True, "num_train_epochs": 1, "si.seeds": 1}
+    rows, original = [], Collator.__call__
+
+    def collect(collator, batch):
+        rows.extend(batch)
+        return original(collator, batch)
+
+    with patch.object(Collator, "__call__", collect):
+        train(articles, tmp_path, recipe=tiny_recipe, settings=settings)
+    decode = pipeline("propaganda-detection", model=str(tmp_path)).model.tokenizer.decode
+    swapped = [row for row in rows if "Obama" in decode(row["input_ids"])]
+    assert {"span_length" in row for row in swapped} == {stage == "tc"}
+
+
 def test_a_stopped_run_keeps_the_teachers_labels_and_resumes_to_the_same_model(
     tiny_model, tiny_data, tiny_recipe, tmp_path, monkeypatch
 ):
@@ -181,7 +222,6 @@ def test_a_stopped_run_keeps_the_teachers_labels_and_resumes_to_the_same_model(
 @pytest.mark.parametrize(
     ("options", "content", "cause"),
     [
-        ("--unlabelled news.csv", "text\nA text.\n", "only single-pass members"),
         ("--teacher base", "", "needs --unlabelled"),
         ("--set single_pass.members=1 --unlabelled news.csv", "text\nA.\n", "lacks the technique"),
         ("--unlabelled news.csv", "id,text\n1,A.\n2\n", "cannot be read"),
