@@ -98,7 +98,7 @@ def plan_stages(
     for name in wanted:
         for part in parts:
             yield trained(part, name, f"{name}, fold {part.fold + 1}" if recipe.folds else name)
-        if recipe.average_folds:
+        if recipe.for_member(name).average_folds:
             run = partial(whole.average, name, parts)
             yield Stage(name=name, result=whole.member_folder(name), run=run)
         elif recipe.folds:

@@ -27,7 +27,15 @@ _SET_BY_THE_RUN = {
 SHIPPED_NAMES = (*BUNDLED_NAMES, "paper")
 _DECODINGS = ("marginals", "viterbi", "techniques")
 _STAGES = ("si", "tc", "single_pass")
-_OWN_SETTINGS = ("encoder", "lora_rank", "lora_alpha", "layers", "frozen_share", "dropout")
+_OWN_SETTINGS = (
+    "encoder",
+    "lora_rank",
+    "lora_alpha",
+    "layers",
+    "frozen_share",
+    "dropout",
+    "average_folds",
+)
 _OWN_KEYS = (*_OWN_SETTINGS, "arguments")
 
 
