@@ -54,10 +54,16 @@ class RobertaCrfForTokenClassification(Member):
         """Emissions as `logits`, [batch, tokens, 3], and the mean loss per sequence.
 
         The masks and labels are [batch, tokens]. Tokens labelled -100 do not reach the CRF.
+        Labels may also be probabilities, [batch, tokens, 3], which the CRF's marginals learn.
+        Tokens whose probabilities have no positive sum are then left out.
         """
         logits = self.read_out(self.encode(input_ids, attention_mask, trunk_states))
         loss = None
-        if labels is not None:
+        if labels is not None and labels.is_floating_point():
+            emissions, mask, order = _pack_words(logits, labels.sum(dim=-1) > 0)
+            targets = labels.gather(1, order[..., None].expand_as(emissions)).clamp(min=0)
+            loss = -(targets * self._log_marginals(emissions, mask)).sum() / len(labels)
+        elif labels is not None:
             words = labels != IGNORED
             if first_subword_mask is not None:
                 words = words & first_subword_mask.bool()
@@ -70,6 +76,18 @@ class RobertaCrfForTokenClassification(Member):
     def read_out(self, states: Tensor, **_: Tensor | None) -> Tensor:
         logits: Tensor = self.classifier(self.dropout(states)).float()
         return logits
+
+    def _log_marginals(self, emissions: Tensor, mask: Tensor) -> Tensor:
+        """The forward-backward algorithm, on packed words."""
+        steps, scores = self.crf.transitions, emissions.unbind(dim=1)
+        end = self.crf.end_transitions.expand_as(scores[0])
+        before, after = [self.crf.start_transitions + scores[0]], [end]
+        for own in scores[1:]:
+            before.append((before[-1][..., None] + steps).logsumexp(dim=1) + own)
+        for word in range(len(scores) - 1, 0, -1):
+            rest = (steps + (scores[word] + after[-1])[:, None]).logsumexp(dim=2)
+            after.append(rest.where(mask[:, word, None], end))
+        return (torch.stack(before, dim=1) + torch.stack(after[::-1], dim=1)).log_softmax(dim=-1)
 
     @torch.no_grad()
     def decode(

@@ -5,6 +5,8 @@ import logging
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import repeat
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -66,11 +68,19 @@ class MemberStages:
         return self.output / MEMBERS_FOLDER / name
 
     def train_tagger(self, name: str, seed: int, source: Path | None) -> None:
-        """Train one seed of the span tagger."""
+        """Train one seed of the span tagger. With no single-pass member, it is the student."""
         settings = self.recipe.si
         arguments = self._arguments(name, seed, settings.arguments)
         tagger = new_member(RobertaCrfForTokenClassification, self.recipe, alignment.TAGS, source)
         training, held_out = self._examples(alignment.tag_windows, settings.swapped_names, seed)
+        optional = [max(tags) == alignment.OUTSIDE for tags in training["labels"]]
+        if self.unlabelled and not self.recipe.single_pass.members:
+            swaps = self._swaps(settings.swapped_names, seed)
+            gold = self._windows(map(self._certain, self.training), swaps)
+            rows = gold + self._windows(self._taught(str(arguments.device)), swaps)
+            training = [{"input_ids": r["input_ids"], "labels": r["tag_labels"]} for r in rows]
+            optional = list(map(_is_empty, gold))
+            set_seed(arguments.seed)
         self._train(
             name,
             tagger,
@@ -78,7 +88,7 @@ class MemberStages:
             training,
             held_out,
             compute_metrics=self._si_metrics(tagger),
-            optional=[max(tags) == alignment.OUTSIDE for tags in training["labels"]],
+            optional=optional,
             optional_share=settings.empty_window_share,
             crf_learning_rate=settings.crf_learning_rate,
         )
@@ -111,8 +121,9 @@ class MemberStages:
         arguments = self._arguments(name, seed, stage)
         if not self.training:  # An earlier release's checkpoints mix both kinds of labels.
             shutil.rmtree(self.work / name, ignore_errors=True)
-        gold = self._windows(map(self._certain, self.training), seed)
-        taught = self._windows(self._taught(str(arguments.device)), seed)
+        swaps = partial(self._swaps, settings.swapped_names, seed)
+        gold = self._windows(map(self._certain, self.training), swaps())
+        taught = self._windows(self._taught(str(arguments.device)), swaps())
         # Beside the gold, each taught window is seen once. On their own, once in each epoch.
         optional = list(map(_is_empty, gold)) if gold else [False] * len(taught)
         set_seed(arguments.seed)
@@ -122,7 +133,7 @@ class MemberStages:
             new_member(RobertaSinglePassModel, self.recipe, self.labels, source, **head),
             arguments,
             gold + taught,
-            self._windows(map(self._certain, self.held_out), None),
+            self._windows(map(self._certain, self.held_out), repeat(False)),
             optional=optional,
             optional_share=settings.empty_window_share,
         )
@@ -151,10 +162,10 @@ class MemberStages:
         while True:
             yield is_wanted and random.random() < _SWAPPED_SHARE
 
-    def _windows(self, articles: Iterable[_Labelled], seed: int | None) -> list[dict[str, Any]]:
-        """Without a seed, no names are swapped."""
-        may_swap = self.recipe.single_pass.swapped_names and seed is not None
-        swaps, rows = self._swaps(may_swap, seed or 0), []
+    def _windows(
+        self, articles: Iterable[_Labelled], swaps: Iterator[bool]
+    ) -> list[dict[str, Any]]:
+        rows: list[dict[str, Any]] = []
         for text, labels in articles:
             if next(swaps):
                 swapped = swap_names(text)

@@ -73,11 +73,11 @@ def plan_stages(
     seeds = {name: recipe.seed + places.index(name) for name in taggers + classifiers + single}
     wanted = [name for name in seeds if not only or name in only]
     starts = dict(sources)
-    if whole.unlabelled and (recipe.single_pass.gold_last or not single):
+    if whole.unlabelled and single and recipe.single_pass.gold_last:
         lessons = replace(whole, training=[], output=whole.work / "taught")
         pupils = {name: _taught_start(recipe, name) for name in seeds}
-        pupils |= {name: None for name in taggers if single and name in sources}
-        for name in _taught_members(recipe):
+        pupils |= {name: None for name in taggers if name in sources}
+        for name in single:
             if name in map(pupils.get, wanted):
                 own = replace(lessons, recipe=recipe.for_member(name))
                 run = partial(own.train_single_pass, name, seeds[name], sources.get(name))
@@ -98,7 +98,7 @@ def plan_stages(
     for name in wanted:
         for part in parts:
             yield trained(part, name, f"{name}, fold {part.fold + 1}" if recipe.folds else name)
-        if recipe.for_member(name).average_folds:
+        if recipe.average_folds:
             run = partial(whole.average, name, parts)
             yield Stage(name=name, result=whole.member_folder(name), run=run)
         elif recipe.folds:
@@ -112,13 +112,6 @@ def _names(recipe: Recipe) -> tuple[list[str], list[str], list[str]]:
     return taggers, classifiers if taggers else [], single
 
 
-def _taught_members(recipe: Recipe) -> list[str]:
-    """The single-pass members. A CRF cannot learn from probabilities, so if there are none,
-    one stands in for the first tagger of each shape."""
-    taggers, _, single = _names(recipe)
-    return single or taggers
-
-
 def _taught_start(recipe: Recipe, name: str) -> str | None:
     """The single-pass member whose lessons this member goes on from. A tagger needs a like one."""
     taggers, _, single = _names(recipe)
@@ -129,4 +122,4 @@ def _taught_start(recipe: Recipe, name: str) -> str | None:
         own = recipe.for_member(member)
         return own.encoder, own.layers
 
-    return next((other for other in _taught_members(recipe) if shape(other) == shape(name)), None)
+    return next((other for other in single if shape(other) == shape(name)), None)

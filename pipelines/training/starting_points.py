@@ -20,7 +20,7 @@ from propaganda_detection.modeling.adapters import (
 from propaganda_detection.modeling.loading import cache_first, encoder_state, quietly
 from propaganda_detection.modeling.member import Member
 from propaganda_detection.modeling.member_configs import MemberConfig, RobertaCrfConfig
-from propaganda_detection.modeling.single_pass import RARE, RobertaSinglePassModel
+from propaganda_detection.modeling.single_pass import RARE
 from propaganda_detection.modeling.storage import load_member, member_config
 from propaganda_detection.pipelines.training.recipe import Recipe
 from propaganda_detection.processing.errors import InputError
@@ -121,14 +121,12 @@ def _inherited(
 ) -> dict[str, Tensor]:
     """The encoder always. From a member of the same class the head too, for shared labels.
 
-    A CRF tagger's emissions and a single-pass member's tags pass for each other.
+    A CRF tagger takes its emissions from a single-pass member's tags.
     """
     if earlier.model_type != member.config.model_type:
         inherited = {name: part for name, part in trained.items() if name.startswith("roberta.")}
         if isinstance(member.config, RobertaCrfConfig) and "tagger.weight" in trained:
             inherited |= {f"classifier.{part}": trained[f"tagger.{part}"] for part in _PARTS}
-        if isinstance(earlier, RobertaCrfConfig) and isinstance(member, RobertaSinglePassModel):
-            inherited |= {f"tagger.{part}": trained[f"classifier.{part}"] for part in _PARTS}
         return inherited
     own = dict(member.named_parameters())
     inherited = {name: tensor for name, tensor in trained.items() if name in own}
