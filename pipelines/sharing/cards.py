@@ -27,12 +27,8 @@ _PAPERS_MEMBERS_ONLY = (
     "tc.arguments",
     "lengths.s",
 )
-_TEACHING_ONLY = (
-    "single_pass.teacher",
-    "single_pass.screen",
-    "single_pass.gold_last",
-    "single_pass.taught",
-)
+_TEACHER = ("single_pass.teacher", "single_pass.screen")
+_TEACHING_ONLY = (*_TEACHER, "single_pass.gold_last", "single_pass.taught")
 _PTC_CREDIT = """\
 It learnt from the training split of the Propaganda Techniques Corpus (PTC), version 2, by
 Da San Martino, Barrón-Cedeño, Wachsmuth, Petrov and Nakov (SemEval-2020 Task 11, CC BY 4.0),
@@ -283,9 +279,7 @@ def _took_effect(key: str, training: dict[str, Any]) -> bool:
     if key.rpartition(".")[2] == "encoder":
         return not recipe["start_from"]
     unused = {
-        "single_pass.": not (
-            recipe.get("single_pass.members") or training.get("unlabelled_articles")
-        ),
+        "single_pass.": not (recipe.get("single_pass.members") or key in _TEACHER),
         **dict.fromkeys(_TEACHING_ONLY, not training.get("unlabelled_articles")),
         "held_out": bool(recipe.get("folds")),
         "keep_labels": not recipe["start_from"],

@@ -27,15 +27,7 @@ _SET_BY_THE_RUN = {
 SHIPPED_NAMES = (*BUNDLED_NAMES, "paper")
 _DECODINGS = ("marginals", "viterbi", "techniques")
 _STAGES = ("si", "tc", "single_pass")
-_OWN_SETTINGS = (
-    "encoder",
-    "lora_rank",
-    "lora_alpha",
-    "layers",
-    "frozen_share",
-    "dropout",
-    "average_folds",
-)
+_OWN_SETTINGS = ("encoder", "lora_rank", "lora_alpha", "layers", "frozen_share", "dropout")
 _OWN_KEYS = (*_OWN_SETTINGS, "arguments")
 
 
@@ -155,9 +147,7 @@ class Recipe:
     @property
     def taught_arguments(self) -> dict[str, Any]:
         """The arguments of the stage in which a single-pass member learns from its teacher."""
-        single = self.single_pass
-        of_taggers = {} if single.members else self.si.arguments  # It only gives them a start.
-        return of_taggers | single.arguments | {"num_train_epochs": 1} | single.taught
+        return self.single_pass.arguments | {"num_train_epochs": 1} | self.single_pass.taught
 
     def for_member(self, name: str) -> "Recipe":
         """The recipe as one member sees it."""

@@ -47,6 +47,19 @@ def test_the_loss_is_the_brute_force_likelihood_of_first_subwords(tagger):
     torch.testing.assert_close(output.loss, torch.stack(losses).mean())
 
 
+@torch.no_grad()
+def test_probabilities_as_labels_are_scored_against_the_brute_force_marginals(tagger):
+    ids, words, _ = batch_with_holes()
+    labels = torch.rand(*words.shape, 3).softmax(dim=-1).masked_fill(~words[..., None], -100)
+    output, expected = tagger(ids, labels=labels), 0.0
+    for logits, mask, targets in zip(output.logits, words, labels, strict=True):
+        scores = path_scores(tagger.crf, logits[mask])
+        paths, chances = torch.tensor(list(scores)), torch.stack(list(scores.values())).softmax(0)
+        marginals = (chances[:, None, None] * torch.eye(3)[paths]).sum(dim=0)
+        expected -= (targets[mask] * marginals.log()).sum() / len(ids)
+    torch.testing.assert_close(output.loss, expected)
+
+
 @pytest.mark.parametrize("bias", [0.0, -2.0])
 @torch.no_grad()
 def test_decoding_finds_the_brute_force_best_path(tagger, bias):

@@ -48,8 +48,8 @@ def test_a_cue_that_only_the_teacher_shows_is_learnt(tiny_model, tiny_recipe, tm
 def test_the_papers_taggers_learn_a_cue_from_a_teacher_too(tiny_model, tiny_recipe, tmp_path):
     gold = [item for item in tiny.documents(24) if "crooks" not in item.text]
     crooks = [item.text for item in tiny.documents(60, seed=6) if "crooks" in item.text]
-    settings = {"single_pass.teacher": str(tiny_model), "single_pass.taught.max_steps": 100}
-    settings |= {"single_pass.screen": str(tiny_model), "si.max_steps": 10, "si.seeds": 1}
+    settings = {"single_pass.teacher": str(tiny_model), "si.max_steps": 150}
+    settings |= {"single_pass.screen": str(tiny_model), "si.seeds": 1}
     train(gold, tmp_path, recipe=tiny_recipe, settings=settings, unlabelled=crooks)
     detect = pipeline("propaganda-detection", model=str(tmp_path))
     assert list(detect.model.members) == ["si-1", "tc-plain", "tc-length"]
