@@ -11,6 +11,15 @@ from propaganda_detection.pipelines.training.recipe import Recipe, flatten, load
 from propaganda_detection.processing.glossary import GLOSSARY
 
 ROOT = Path(__file__).parents[2]
+# As in the command of docs/training.md.
+OVERRIDES = {
+    "multilingual": {
+        "average_folds": True,
+        "single_pass.num_train_epochs": 2.5,
+        "single_pass.learning_rate": 7e-4,
+        "single_pass.taught.learning_rate": 9e-4,
+    }
+}
 
 
 @pytest.mark.parametrize("model", BUNDLED_NAMES)
@@ -21,7 +30,7 @@ def test_it_is_small_and_comes_from_the_committed_recipe(model):
     config = read_detector_config(Path(bundled(model)), model)
     # A model does not record the settings that came after it, which it had at their defaults.
     recorded = flatten(asdict(Recipe())) | config.training["recipe"]
-    assert recorded == flatten(asdict(load_recipe(model)))
+    assert recorded == flatten(asdict(load_recipe(model, OVERRIDES.get(model))))
     assert set(config.labels) == set(GLOSSARY)
 
 
