@@ -15,6 +15,7 @@ ROOT = Path(__file__).parents[2]
 OVERRIDES = {
     "multilingual": {
         "average_folds": True,
+        "single_pass.screen": "fast",
         "single_pass.num_train_epochs": 2.5,
         "single_pass.learning_rate": 7e-4,
         "single_pass.taught.learning_rate": 9e-4,
