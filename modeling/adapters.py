@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
-from propaganda_detection.modeling.loading import encoder_state
+from propaganda_detection.modeling.encoders import encoder_state
 from propaganda_detection.modeling.member_configs import MemberConfig
 from propaganda_detection.processing.errors import InputError
 

@@ -10,6 +10,7 @@ from transformers import PreTrainedModel
 
 from propaganda_detection.modeling.adapters import ADAPTER_FILE
 from propaganda_detection.modeling.detector_config import PropagandaDetectorConfig
+from propaganda_detection.modeling.encoders import encoder_state
 from propaganda_detection.modeling.folder import (
     CONFIG_FILE,
     MEMBERS_FOLDER,
@@ -19,7 +20,7 @@ from propaganda_detection.modeling.folder import (
     ModelFolder,
     write_json,
 )
-from propaganda_detection.modeling.loading import encoder_state, load_tokenizer, quietly
+from propaganda_detection.modeling.loading import load_tokenizer, quietly
 from propaganda_detection.modeling.member import Member
 from propaganda_detection.modeling.sources import access_options, model_folder
 from propaganda_detection.modeling.storage import load_member, member_config

@@ -1,4 +1,4 @@
-"""Loading encoders and tokenizers: quietly, from the cache where possible, with clear errors."""
+"""Loading pretrained files: quietly, from the cache where possible, with clear errors."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from safetensors import SafetensorError
-from torch import Tensor
-from transformers import AutoTokenizer, RobertaModel
+from transformers import AutoTokenizer
 from transformers.utils import logging
 
 from propaganda_detection.processing.errors import InputError
@@ -52,23 +51,6 @@ def cache_first(load: Callable[..., T], name: str, **options: Any) -> T:
         return load(name, **options)
 
 
-def encoder_state(name: str, **options: Any) -> dict[str, Tensor]:
-    """A pretrained encoder's weights, under the names that they have in a member."""
-    load: Callable[..., Any] = _Encoder.from_pretrained
-    with reading_weights(name):
-        encoder, report = cache_first(
-            load,
-            name,
-            add_pooling_layer=False,
-            output_loading_info=True,
-            dtype="float32",
-            **options,
-        )
-    if report["missing_keys"]:
-        raise InputError(f"{name} is not a RoBERTa-family encoder: it lacks RoBERTa's weights")
-    return dict(encoder.state_dict(prefix="roberta."))
-
-
 def load_tokenizer(name: str, **options: Any) -> Any:
     """The tokenizer of a folder or a Hub repository."""
 
@@ -83,7 +65,3 @@ def load_tokenizer(name: str, **options: Any) -> Any:
         return tokenizer
 
     return cache_first(load, name, **options)
-
-
-class _Encoder(RobertaModel):
-    _keys_to_ignore_on_load_unexpected = [r"^lm_head\.", r"pooler\."]  # noqa: RUF012

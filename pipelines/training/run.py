@@ -11,6 +11,7 @@ from accelerate import PartialState
 
 from propaganda_detection.modeling.detector import detector_tokenizer, read_detector_config
 from propaganda_detection.modeling.detector_config import PropagandaDetectorConfig
+from propaganda_detection.modeling.encoders import encoder_architecture
 from propaganda_detection.modeling.folder import CONFIG_FILE, MEMBERS_FOLDER
 from propaganda_detection.modeling.loading import load_tokenizer
 from propaganda_detection.modeling.sources import model_folder
@@ -33,10 +34,7 @@ from propaganda_detection.pipelines.training.run_folder import (
     lock_stage,
     recipe_of_earlier_release,
 )
-from propaganda_detection.pipelines.training.starting_points import (
-    check_lengths,
-    encoder_architecture,
-)
+from propaganda_detection.pipelines.training.starting_points import check_lengths
 from propaganda_detection.pipelines.training.teaching import check_teacher
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.ptc import is_training_split

@@ -5,11 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from huggingface_hub.errors import HFValidationError
-from huggingface_hub.utils import validate_repo_id
 from safetensors.torch import load_file
 from torch import Tensor
-from transformers import PreTrainedConfig
 
 from propaganda_detection.modeling.adapters import (
     ADAPTER_FILE,
@@ -17,7 +14,8 @@ from propaganda_detection.modeling.adapters import (
     encoder_digest,
     prepare_for_training,
 )
-from propaganda_detection.modeling.loading import cache_first, encoder_state, quietly
+from propaganda_detection.modeling.encoders import encoder_architecture, encoder_state
+from propaganda_detection.modeling.loading import quietly
 from propaganda_detection.modeling.member import Member
 from propaganda_detection.modeling.member_configs import MemberConfig, RobertaCrfConfig
 from propaganda_detection.modeling.single_pass import RARE
@@ -25,10 +23,6 @@ from propaganda_detection.modeling.storage import load_member, member_config
 from propaganda_detection.pipelines.training.recipe import Recipe
 from propaganda_detection.processing.errors import InputError
 
-_ROBERTA_FAMILY = ("roberta", "xlm-roberta", "camembert")
-_ARCHITECTURE = """vocab_size hidden_size num_hidden_layers num_attention_heads intermediate_size
-    hidden_act max_position_embeddings type_vocab_size initializer_range layer_norm_eps
-    pad_token_id bos_token_id eos_token_id""".split()  # noqa: SIM905
 _SPECIAL_TOKENS_IN_A_PAIR = 4
 _PARTS = ("weight", "bias")
 _ONE_ROW_PER_LABEL = {
@@ -36,28 +30,6 @@ _ONE_ROW_PER_LABEL = {
 }
 
 M = TypeVar("M", bound=Member)
-
-
-def encoder_architecture(name: str) -> dict[str, Any]:
-    """The sizes of a pretrained encoder, which must be of the RoBERTa family."""
-
-    def read(name: str, **options: Any) -> dict[str, Any]:
-        values, _ = PreTrainedConfig.get_config_dict(name, **options)
-        if not values:
-            raise OSError(f"the encoder {name} has no config.json")
-        return values
-
-    if not Path(name).is_dir():
-        try:
-            validate_repo_id(name)
-        except HFValidationError:
-            raise InputError(f"the encoder {name} is neither a folder nor a Hub id") from None
-    values = cache_first(read, name)
-    kind = str(values.get("model_type"))
-    if kind not in _ROBERTA_FAMILY and "base_encoder" not in values:
-        advice = "; to go on from it, use --from" if kind == "propaganda-detector" else ""
-        raise InputError(f"the encoder {name} is a {kind!r} model, not of RoBERTa's family{advice}")
-    return {key: values[key] for key in _ARCHITECTURE if key in values}
 
 
 def check_lengths(recipe: Recipe, architecture: dict[str, Any]) -> None:

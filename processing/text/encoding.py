@@ -66,13 +66,13 @@ class PlainTokenizer(NamedTuple):
         if isinstance(tokenizer, PlainTokenizer):
             return tokenizer
         if tokenizer.cls_token_id is None or tokenizer.sep_token_id is None:
-            raise InputError("the tokenizer has no CLS or SEP token; use a RoBERTa-family encoder")
+            raise InputError("the tokenizer has no CLS or SEP token; use a RoBERTa or BERT encoder")
         ids = tokenizer.cls_token_id, tokenizer.sep_token_id
         return PlainTokenizer(tokenizer.backend_tokenizer.to_str(), *ids)
 
 
 class TextEncoder:
-    """Builds the inputs of the tagger and the classifiers with a RoBERTa-family tokenizer."""
+    """Builds the inputs of the tagger and the classifiers with a RoBERTa or BERT tokenizer."""
 
     def __init__(self, tokenizer: Any, lengths: InputLengths | None = None) -> None:
         self.lengths = lengths or InputLengths()

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "(that of a bundled model in --from, or else base)",
     )
     start = group.add_mutually_exclusive_group()
-    start.add_argument("--encoder", metavar="NAME", help="a RoBERTa-family encoder to start from")
+    start.add_argument("--encoder", metavar="NAME", help="a RoBERTa or BERT encoder to start from")
     start.add_argument(
         "--from", dest="start_from", metavar="MODEL", help="a detector to go on from, such as base"
     )

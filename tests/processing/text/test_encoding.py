@@ -122,5 +122,5 @@ def test_the_callers_tokenizer_keeps_its_settings_and_they_do_not_apply(tokenize
 
 
 def test_a_tokenizer_of_another_family_is_refused():
-    with pytest.raises(InputError, match="RoBERTa-family"):
+    with pytest.raises(InputError, match="RoBERTa or BERT"):
         TextEncoder(SimpleNamespace(cls_token_id=None, sep_token_id=None))
