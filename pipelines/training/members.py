@@ -72,15 +72,18 @@ class MemberStages:
         settings = self.recipe.si
         arguments = self._arguments(name, seed, settings.arguments)
         tagger = new_member(RobertaCrfForTokenClassification, self.recipe, alignment.TAGS, source)
-        training, held_out = self._examples(alignment.tag_windows, settings.swapped_names, seed)
-        optional = [max(tags) == alignment.OUTSIDE for tags in training["labels"]]
+        swaps = self._swaps(settings.swapped_names, seed)
+        training: _Rows
         if self.unlabelled and not self.recipe.single_pass.members:
-            swaps = self._swaps(settings.swapped_names, seed)
             gold = self._windows(map(self._certain, self.training), swaps)
             rows = gold + self._windows(self._taught(str(arguments.device)), swaps)
             training = [{"input_ids": r["input_ids"], "labels": r["tag_labels"]} for r in rows]
             optional = list(map(_is_empty, gold))
             set_seed(arguments.seed)
+        else:
+            training = self._examples(self.training, alignment.tag_windows, swaps)
+            optional = [max(tags) == alignment.OUTSIDE for tags in training["labels"]]
+        held_out = self._examples(self.held_out, alignment.tag_windows, repeat(False))
         self._train(
             name,
             tagger,
@@ -101,9 +104,10 @@ class MemberStages:
             raise InputError(f"{name} starts from {source.name}, so train that first")
         arguments = self._arguments(name, seed, self.recipe.tc.arguments)
         classifier = new_member(kind, self.recipe, self.labels, source)
-        training, held_out = self._examples(
-            alignment.pair_spans, self.recipe.tc.swapped_names, seed, labels=self.labels
-        )
+        pairs = partial(alignment.pair_spans, labels=self.labels)
+        swaps = self._swaps(self.recipe.tc.swapped_names, seed)
+        training = self._examples(self.training, pairs, swaps)
+        held_out = self._examples(self.held_out, pairs, repeat(False))
         self._train(
             name,
             classifier,
@@ -179,14 +183,10 @@ class MemberStages:
         return arguments
 
     def _examples(
-        self, function: Callable[..., Any], may_swap: bool, seed: int, **settings: Any
-    ) -> list[Dataset]:
-        swaps = self._swaps(may_swap, seed)
-        training = [_swapped(own) if next(swaps) else own for own in self.training]
-        return [
-            build_examples(documents, function, encoder=self.encoder, **settings)
-            for documents in (training, self.held_out)
-        ]
+        self, documents: Sequence[Document], function: Callable[..., Any], swaps: Iterator[bool]
+    ) -> Dataset:
+        shown = [_swapped(own) if next(swaps) else own for own in documents]
+        return build_examples(shown, function, encoder=self.encoder)
 
     def _train(
         self,

@@ -65,7 +65,7 @@ def _label(
     """Write this process's share of the missing files, into a folder named for the teacher."""
     teacher = settings.teacher
     processes, detect = PartialState(), load_chain(teacher, device=device)
-    screen = load_chain(settings.screen, device=device) if settings.screen else None
+    screen = _screen(settings.screen, detect, device) if settings.screen else None
     own = folder / str(detect.fingerprint)[:16]
     if any(other != own for other in folder.glob("*")):
         raise InputError(
@@ -76,16 +76,21 @@ def _label(
     share = list(batches)[processes.process_index :: processes.num_processes]
     for name in tqdm(share, desc="the teacher's labels", unit="batch"):
         if not (own / name).exists():
-            places = _screened(screen, detect, batches[name], name) if screen else None
+            places = _screened(screen, batches[name], name) if screen else None
             _write(detect, batches[name], places, labels, own / name)
     return own
 
 
-def _screened(screen: Chain, teacher: Chain, texts: Sequence[str], file: str) -> np.ndarray:
+def _screen(name: str, teacher: Chain, device: str) -> Chain:
+    screen = load_chain(name, device=device)
     own = screen.predictor.encoder
     # With the teacher's windows, an excerpt is divided as it would be in its article.
     window = min(own.lengths.window, teacher.predictor.encoder.lengths.window)
     own.lengths = replace(own.lengths, window=window)
+    return screen
+
+
+def _screened(screen: Chain, texts: Sequence[str], file: str) -> np.ndarray:
     random = np.random.default_rng(list(file.encode()))
     places = [
         [index, excerpt.start, excerpt.end]

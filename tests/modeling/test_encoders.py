@@ -54,7 +54,7 @@ def test_a_detector_on_bert_trains_and_keeps_offsets(bert, tiny_data, tiny_recip
         load_chain(model),
         propaganda_detection.pipeline("propaganda-detection", str(model)),
     ):
-        spans = [(text[span["start"] : span["end"]], span["label"]) for span in detect(text)]
+        spans = [(text[span["start"] : span["end"]], span["entity_group"]) for span in detect(text)]
         assert spans == [("GREEDY cro\u0301oks", "Insult")]
 
 

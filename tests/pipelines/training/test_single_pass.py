@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -25,6 +24,19 @@ UNLABELLED = [article.text for article in tiny.documents(20, seed=5)]
 @pytest.fixture(scope="module")
 def student(tiny_student):
     return pipeline("propaganda-detection", model=str(tiny_student))
+
+
+@pytest.fixture
+def rows(monkeypatch):
+    """The rows of every batch that training makes."""
+    rows, original = [], Collator.__call__
+
+    def collect(collator, batch):
+        rows.extend(batch)
+        return original(collator, batch)
+
+    monkeypatch.setattr(Collator, "__call__", collect)
+    return rows
 
 
 def test_the_student_learns_and_its_card_says_from_whom(tiny_student):
@@ -155,36 +167,22 @@ def test_members_with_unlike_tokenizers_or_unknown_names_are_refused(tiny_recipe
 
 
 @pytest.mark.parametrize("is_swapped", [False, True])
-def test_swapped_names_carry_their_labels_into_training(is_swapped, tiny_recipe, tmp_path):
+def test_swapped_names_carry_their_labels_into_training(is_swapped, rows, tiny_recipe, tmp_path):
     text = "We heard Trump. We heard steel. A report is due in March. "
     articles = [Document(str(n), text + str(n), (Span(9, 14, "Insult"),)) for n in range(40)]
     settings = {"single_pass.swapped_names": is_swapped, "num_train_epochs": 1}
-    rows, original = [], Collator.__call__
-
-    def collect(collator, batch):
-        rows.extend(batch)
-        return original(collator, batch)
-
-    with patch.object(Collator, "__call__", collect):
-        train(articles, tmp_path, recipe=tiny_recipe, settings=tiny.SINGLE_PASS | settings)
+    train(articles, tmp_path, recipe=tiny_recipe, settings=tiny.SINGLE_PASS | settings)
     decode = pipeline("propaganda-detection", model=str(tmp_path)).model.tokenizer.decode
     labelled = {decode(row["input_ids"]).split()[3] for row in rows if len(row["span_labels"])}
     assert labelled == ({"Trump.", "Obama."} if is_swapped else {"Trump."})
 
 
 @pytest.mark.parametrize("stage", ["si", "tc"])
-def test_the_papers_members_swap_names_each_by_its_own_setting(stage, tiny_recipe, tmp_path):
+def test_the_papers_members_swap_names_each_by_its_own_setting(stage, rows, tiny_recipe, tmp_path):
     text = "We heard Trump. We heard steel. "
     articles = [Document(str(n), text + str(n), (Span(9, 14, "Insult"),)) for n in range(40)]
     settings = {f"{stage}.swapped_names": True, "num_train_epochs": 1, "si.seeds": 1}
-    rows, original = [], Collator.__call__
-
-    def collect(collator, batch):
-        rows.extend(batch)
-        return original(collator, batch)
-
-    with patch.object(Collator, "__call__", collect):
-        train(articles, tmp_path, recipe=tiny_recipe, settings=settings)
+    train(articles, tmp_path, recipe=tiny_recipe, settings=settings)
     decode = pipeline("propaganda-detection", model=str(tmp_path)).model.tokenizer.decode
     swapped = [row for row in rows if "Obama" in decode(row["input_ids"])]
     assert {"span_length" in row for row in swapped} == {stage == "tc"}
