@@ -49,7 +49,7 @@ def test_a_detector_on_bert_trains_and_keeps_offsets(bert, tiny_data, tiny_recip
     model = propaganda_detection.train(
         tiny_data, tmp_path / "model", recipe=tiny_recipe, settings=settings
     )
-    text = "Two members were absent\N{GRINNING FACE}. We heard GREEDY cro\u0301oks."
+    text = "Two mem\u00adbers were abse\u0301nt. We heard GREEDY cro\u0301oks."
     for detect in (
         load_chain(model),
         propaganda_detection.pipeline("propaganda-detection", str(model)),
