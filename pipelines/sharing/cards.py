@@ -278,10 +278,8 @@ def _took_effect(key: str, training: dict[str, Any]) -> bool:
     recipe = training["recipe"]
     if key.rpartition(".")[2] == "encoder":
         return not recipe["start_from"]
-    is_taught_first = training.get("unlabelled_articles") and recipe.get("single_pass.gold_last")
-    has_student = recipe.get("single_pass.members") or is_taught_first
     unused = {
-        "single_pass.": not (has_student or key in _TEACHER),
+        "single_pass.": not (recipe.get("single_pass.members") or key in _TEACHER),
         **dict.fromkeys(_TEACHING_ONLY, not training.get("unlabelled_articles")),
         "held_out": bool(recipe.get("folds")),
         "keep_labels": not recipe["start_from"],

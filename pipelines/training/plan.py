@@ -18,8 +18,6 @@ _CLASSIFIERS = {
     "tc-plain": RobertaSpanForSequenceClassification,
     "tc-length": RobertaSpanLengthForSequenceClassification,
 }
-# In a model with no single-pass member, this one takes the lessons, and new taggers start from it.
-_SCAFFOLD = "student"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,20 +73,17 @@ def plan_stages(
     seeds = {name: recipe.seed + places.index(name) for name in taggers + classifiers + single}
     wanted = [name for name in seeds if not only or name in only]
     starts = dict(sources)
-    students = single or ([] if sources else [_SCAFFOLD])
-    if whole.unlabelled and students and recipe.single_pass.gold_last:
+    if whole.unlabelled and single and recipe.single_pass.gold_last:
         lessons = replace(whole, training=[], output=whole.work / "taught")
-        pupils = {name: _taught_start(recipe, name, students) for name in seeds}
+        pupils = {name: _taught_start(recipe, name) for name in seeds}
         pupils |= {name: None for name in taggers if name in sources}
-        for name in students:
+        for name in single:
             if name in map(pupils.get, wanted):
                 own = replace(lessons, recipe=recipe.for_member(name))
-                seed = seeds.get(name, recipe.seed)
-                run = partial(own.train_single_pass, name, seed, sources.get(name))
+                run = partial(own.train_single_pass, name, seeds[name], sources.get(name))
                 yield Stage(name=f"{name}, taught", result=own.member_folder(name), run=run)
         starts |= {name: lessons.member_folder(own) for name, own in pupils.items() if own}
-        if any(pupils.values()):
-            whole, *parts = (replace(part, unlabelled=[]) for part in (whole, *parts))
+        whole, *parts = (replace(part, unlabelled=[]) for part in (whole, *parts))
 
     def trained(part: MemberStages, name: str, title: str) -> Stage:
         own, source = replace(part, recipe=recipe.for_member(name)), starts.get(name)
@@ -117,14 +112,14 @@ def _names(recipe: Recipe) -> tuple[list[str], list[str], list[str]]:
     return taggers, classifiers if taggers else [], single
 
 
-def _taught_start(recipe: Recipe, name: str, students: Sequence[str]) -> str | None:
+def _taught_start(recipe: Recipe, name: str) -> str | None:
     """The single-pass member whose lessons this member goes on from. A tagger needs a like one."""
-    taggers, _, _ = _names(recipe)
+    taggers, _, single = _names(recipe)
     if name not in taggers:
-        return name if name in students else None
+        return name if name in single else None
 
     def shape(member: str) -> tuple[str, int]:
         own = recipe.for_member(member)
         return own.encoder, own.layers
 
-    return next((other for other in students if shape(other) == shape(name)), None)
+    return next((other for other in single if shape(other) == shape(name)), None)

@@ -70,22 +70,6 @@ def test_the_taught_member_starts_every_fold_and_the_model_is_their_mean(
     torch.testing.assert_close(final["si-1/classifier.weight"], taught[name])
 
 
-def test_the_papers_taggers_start_from_a_student_that_the_model_does_not_keep(
-    tiny_model, tiny_recipe, tmp_path
-):
-    settings = {"single_pass.teacher": str(tiny_model), "single_pass.gold_last": True}
-    settings |= {"max_steps": 2, "si.learning_rate": 1e-12}
-    unlabelled = [article.text for article in tiny.documents(4, seed=5)]
-    options = {"recipe": tiny_recipe, "settings": settings, "unlabelled": unlabelled}
-    train(tiny.documents(6), tmp_path, only=["si-1"], **options)
-    taught = tiny.weights(tmp_path / "work" / "taught")["student/tagger.weight"]
-    train(tiny.documents(6), tmp_path, **options)
-    final = tiny.weights(tmp_path)
-    assert {name.split("/")[0] for name in final} == {"si-1", "si-2", "tc-plain", "tc-length"}
-    for tagger in ("si-1", "si-2"):
-        torch.testing.assert_close(final[f"{tagger}/classifier.weight"], taught)
-
-
 @pytest.mark.parametrize(
     ("names", "settings", "expected"),
     [
