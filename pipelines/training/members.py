@@ -24,6 +24,7 @@ from propaganda_detection.modeling.member import Member
 from propaganda_detection.modeling.single_pass import RobertaSinglePassModel
 from propaganda_detection.modeling.storage import save_mean, save_trained
 from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
+from propaganda_detection.pipelines.training.candidates import taught_pairs
 from propaganda_detection.pipelines.training.examples import build_examples
 from propaganda_detection.pipelines.training.loop.arguments import training_arguments
 from propaganda_detection.pipelines.training.loop.batches import Collator
@@ -68,13 +69,13 @@ class MemberStages:
         return self.output / MEMBERS_FOLDER / name
 
     def train_tagger(self, name: str, seed: int, source: Path | None) -> None:
-        """Train one seed of the span tagger. With no single-pass member, it is the student."""
+        """Train one seed of the span tagger."""
         settings = self.recipe.si
         arguments = self._arguments(name, seed, settings.arguments)
         tagger = new_member(RobertaCrfForTokenClassification, self.recipe, alignment.TAGS, source)
         swaps = self._swaps(settings.swapped_names, seed)
         training: _Rows
-        if self.unlabelled and not self.recipe.single_pass.members:
+        if self._teaches_the_papers_members:
             gold = self._windows(map(self._certain, self.training), swaps)
             rows = gold + self._windows(self._taught(str(arguments.device)), swaps)
             training = [{"input_ids": r["input_ids"], "labels": r["tag_labels"]} for r in rows]
@@ -106,7 +107,14 @@ class MemberStages:
         classifier = new_member(kind, self.recipe, self.labels, source)
         pairs = partial(alignment.pair_spans, labels=self.labels)
         swaps = self._swaps(self.recipe.tc.swapped_names, seed)
-        training = self._examples(self.training, pairs, swaps)
+        gold = self._examples(self.training, pairs, swaps)
+        training: _Rows = gold
+        if self._teaches_the_papers_members:
+            lessons = _shown(self._taught(str(arguments.device)), swaps)
+            # Trainer's own smoothing takes no probabilities as labels.
+            smoothing, arguments.label_smoothing_factor = arguments.label_smoothing_factor, 0.0
+            training = taught_pairs(self.encoder, gold, lessons, len(self.labels), smoothing)
+            set_seed(arguments.seed)
         held_out = self._examples(self.held_out, pairs, repeat(False))
         self._train(
             name,
@@ -115,7 +123,7 @@ class MemberStages:
             training,
             held_out,
             compute_metrics=self._tc_metrics,
-            optional=[False] * len(training),
+            optional=[False] * len(gold),
         )
 
     def train_single_pass(self, name: str, seed: int, source: Path | None) -> None:
@@ -150,6 +158,10 @@ class MemberStages:
             self._keep(name, finished)
         PartialState().wait_for_everyone()
 
+    @property
+    def _teaches_the_papers_members(self) -> bool:
+        return bool(self.unlabelled) and not self.recipe.single_pass.members
+
     def _certain(self, document: Document) -> _Labelled:
         encoded = self.encoder.encode(document.text)
         return document.text, SoftLabels.certain(encoded, document.spans, self.labels)
@@ -169,13 +181,11 @@ class MemberStages:
     def _windows(
         self, articles: Iterable[_Labelled], swaps: Iterator[bool]
     ) -> list[dict[str, Any]]:
-        rows: list[dict[str, Any]] = []
-        for text, labels in articles:
-            if next(swaps):
-                swapped = swap_names(text)
-                text, labels = swapped.text, labels.moved(swapped)
-            rows += list(soft_windows(self.encoder, self.encoder.encode(text), labels))
-        return rows
+        return [
+            row
+            for text, labels in _shown(articles, swaps)
+            for row in soft_windows(self.encoder, self.encoder.encode(text), labels)
+        ]
 
     def _arguments(self, name: str, seed: int, stage: dict[str, Any]) -> TrainingArguments:
         arguments = training_arguments(self.recipe, stage, self.output / "work" / name, seed)
@@ -273,6 +283,12 @@ class MemberStages:
             [Span(s.start, s.end, self.labels[next(best)]) for s in spans] for spans in gold
         ]
         return PropagandaMetric("tc").compute_spans(predictions=predicted, references=gold)
+
+
+def _shown(articles: Iterable[_Labelled], swaps: Iterator[bool]) -> Iterator[_Labelled]:
+    for text, labels in articles:
+        swapped = swap_names(text) if next(swaps) else None
+        yield (swapped.text, labels.moved(swapped)) if swapped else (text, labels)
 
 
 def _swapped(document: Document) -> Document:

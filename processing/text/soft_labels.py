@@ -22,6 +22,11 @@ class SoftLabels:
     techniques: np.ndarray  # [spans, techniques]
     covering: np.ndarray  # [words, techniques], given that the word is propaganda
 
+    def by_word(self, encoded: EncodedText) -> tuple[np.ndarray, np.ndarray]:
+        """`tags` and `covering`, with a row for each of the student's words."""
+        nearest = self.word_ends.searchsorted(encoded.starts, "right").clip(max=len(self.tags) - 1)
+        return self.tags[nearest], self.covering[nearest]
+
     def moved(self, swapped: Swapped) -> "SoftLabels":
         """The same labels, on the text with its names swapped."""
         ends = [swapped.moved(Span(0, end)).end for end in self.word_ends.tolist()]
@@ -57,8 +62,7 @@ def soft_windows(
     encoder: TextEncoder, encoded: EncodedText, labels: SoftLabels
 ) -> Iterator[dict[str, Any]]:
     """The single-pass member's rows. A span is cut to the window that holds its middle."""
-    nearest = labels.word_ends.searchsorted(encoded.starts, "right").clip(max=len(labels.tags) - 1)
-    tags, covering = labels.tags[nearest], labels.covering[nearest]
+    tags, covering = labels.by_word(encoded)
     ranges = np.array([encoded.words_of(Span(*span)) for span in labels.spans.tolist()], np.int64)
     firsts, lasts = ranges.reshape(-1, 2).T
     middles = np.where(firsts < lasts, (firsts + lasts - 1) // 2, -1)

@@ -11,6 +11,7 @@ from propaganda_detection import Document, InputError, Span, evaluate, pipeline,
 from propaganda_detection.modeling.predictors.predictor import Pace
 from propaganda_detection.modeling.storage import load_member
 from propaganda_detection.pipelines.training import teaching
+from propaganda_detection.pipelines.training.candidates import taught_pairs
 from propaganda_detection.pipelines.training.loop.batches import Collator, EpochSampler
 from propaganda_detection.pipelines.training.loop.trainer import MemberTrainer
 from propaganda_detection.pipelines.training.screening import excerpts
@@ -57,16 +58,31 @@ def test_a_cue_that_only_the_teacher_shows_is_learnt(tiny_model, tiny_recipe, tm
     assert (span["word"], span["entity_group"]) == ("greedy crooks", "Insult")
 
 
-def test_the_papers_taggers_learn_a_cue_from_a_teacher_too(tiny_model, tiny_recipe, tmp_path):
+def test_the_papers_members_learn_a_cue_from_a_teacher_too(tiny_model, tiny_recipe, tmp_path, rows):
     gold = [item for item in tiny.documents(24) if "crooks" not in item.text]
     crooks = [item.text for item in tiny.documents(60, seed=6) if "crooks" in item.text]
     settings = {"single_pass.teacher": str(tiny_model), "si.max_steps": 150}
     settings |= {"single_pass.screen": str(tiny_model), "si.seeds": 1}
+    settings |= {"tc.max_steps": 80, "tc.label_smoothing_factor": 0.03}
     train(gold, tmp_path, recipe=tiny_recipe, settings=settings, unlabelled=crooks)
     detect = pipeline("propaganda-detection", model=str(tmp_path))
     assert list(detect.model.members) == ["si-1", "tc-plain", "tc-length"]
-    assert [span["word"] for span in detect("We heard greedy crooks.")] == ["greedy crooks"]
+    (span,) = detect("We heard greedy crooks.")
+    assert (span["word"], span["entity_group"]) == ("greedy crooks", "Insult")
+    decode = detect.tokenizer.decode
+    assert any("crooks" in decode(row["input_ids"]) for row in rows if "span_length" in row)
     assert f"excerpts of {len(set(crooks))} model" in (tmp_path / "README.md").read_text()
+
+
+def test_a_classifier_is_taught_every_technique_inside_a_found_span(student):
+    text, encoder = "The council met. We heard greedy crooks.", student.chain.predictor.encoder
+    encoded, outer = encoder.encode(text), Span(17, 39, "Scare")
+    labels = SoftLabels.certain(encoded, [outer, Span(26, 39, "Insult")], LABELS)
+    calm = SoftLabels.certain(encoded, [], LABELS)
+    gold, taught = taught_pairs(encoder, [{"labels": 2}], [(text, labels), (text, calm)], 3, 0.3)
+    assert gold["labels"] == pytest.approx([0.1, 0.1, 0.8])
+    assert taught.pop("labels").tolist() == [0.5, 0.5, 0]
+    assert taught == encoder.span_pair(encoded, outer)
 
 
 def test_screening_keeps_every_likely_window_and_few_calm_ones(student):
