@@ -11,15 +11,16 @@ from propaganda_detection.pipelines.training.recipe import Recipe, flatten, load
 from propaganda_detection.processing.glossary import GLOSSARY
 
 ROOT = Path(__file__).parents[2]
-# As in the command of docs/training.md.
+# As docs/training.md says.
 OVERRIDES = {
+    "base": {"single_pass.teacher": "fast"},
     "multilingual": {
         "average_folds": True,
         "single_pass.screen": "fast",
         "single_pass.num_train_epochs": 2.5,
         "single_pass.learning_rate": 7e-4,
         "single_pass.taught.learning_rate": 9e-4,
-    }
+    },
 }
 
 
