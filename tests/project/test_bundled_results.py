@@ -18,7 +18,7 @@ SAMPLE = Path(__file__).parents[2] / "propaganda_detection/sample.txt"
 TEXT = SAMPLE.read_text(encoding="utf-8")
 INSULT = "The mayor is a spineless coward and a pathetic liar."
 PLAIN = "The library opens at nine on weekdays. Members may borrow six books at a time. "
-# SI, TC and FLC on the slice of PTC dev below, in int8 with VNNI.
+# SI, TC and FLC on the slice of PTC dev below, in int8.
 SLICE_SCORES = json.loads(Path(__file__).with_name("slice_scores.json").read_text())
 OFFLINE_COMMAND = """
 import runpy, sys
