@@ -192,7 +192,7 @@ def test_a_missing_text_in_a_series_is_named_by_its_index(tiny_detect):
 def test_a_dataset_is_mapped_whatever_its_first_batch_holds(tiny_detect, level):
     texts = Dataset.from_dict({"text": ["", TEXT]})
     mapped = texts.map(
-        lambda rows: {"found": tiny_detect(rows["text"], level=level)},
+        lambda rows: {"found": tiny_detect(rows["text"], level=level, batch_size=1)},
         batched=True,
         batch_size=1,
         features=Features({**texts.features, "found": tiny_detect.features(level)}),
