@@ -10,7 +10,7 @@ from typing import Any
 from huggingface_hub.errors import HFValidationError
 from huggingface_hub.utils import validate_repo_id
 from torch import Tensor, nn
-from transformers import BertModel, PreTrainedConfig, RobertaModel
+from transformers import BertConfig, BertModel, PreTrainedConfig, RobertaModel
 
 from propaganda_detection.modeling.loading import cache_first, load_tokenizer, reading_weights
 from propaganda_detection.processing.errors import InputError
@@ -35,7 +35,7 @@ def encoder_architecture(name: str) -> dict[str, Any]:
         advice = "; to go on from it, use --from" if kind == "propaganda-detector" else ""
         raise InputError(f"the encoder {name} is a {kind!r} model, not a RoBERTa or BERT{advice}")
     if kind == "bert":
-        config, tokenizer = BertModel.config_class.from_dict(values), load_tokenizer(name)
+        config, tokenizer = BertConfig.from_dict(values), load_tokenizer(name)
         values = config.to_dict() | {
             "max_position_embeddings": config.max_position_embeddings + _first_position(config),
             "pad_token_id": config.pad_token_id or 0,
