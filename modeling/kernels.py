@@ -22,7 +22,13 @@ def cpu_kernels(*, fp32: bool) -> Iterator[None]:
 
 def has_fast_int8(device: torch.device) -> bool:
     """Whether torch has a quick int8 product for the device. Elsewhere it is a plain loop."""
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx2"))
+
+
+def lacks_only_vnni() -> bool:
+    """Whether this is an x86 processor whose quick int8 product needs oneDNN's own layout."""
+    processor = torch.cpu.get_capabilities()
+    return bool(processor.get("avx2")) and not processor.get("avx512_vnni")
 
 
 def has_fast_bf16(device: torch.device) -> bool:

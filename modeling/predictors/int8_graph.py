@@ -13,6 +13,7 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
+from propaganda_detection.modeling.int8_products import quantize
 from propaganda_detection.modeling.member import Member
 from propaganda_detection.modeling.predictors.quantization import PAIRED
 
@@ -22,15 +23,6 @@ _FREQUENT_TOKENS = 5000
 _CONTRIB = "com.microsoft"
 
 Peaks = Mapping[nn.Module, tuple[Tensor, Tensor]]
-
-
-def quantize(weight: Tensor, quantization: str) -> tuple[Tensor, Tensor]:
-    """The [inputs, outputs] levels of a linear layer's weights, and each output's step."""
-    peaks = weight.abs().amax(dim=1)
-    if quantization == PAIRED:  # Two neighbouring levels may sum to at most 128.
-        peaks = peaks.maximum((weight[:, 1:] + weight[:, :-1]).abs().amax(dim=1))
-    steps = peaks.clamp(min=1e-12) / 127
-    return (weight.T / steps).round().to(torch.int8), steps
 
 
 def channel_peaks(member: Member) -> Peaks:
@@ -91,7 +83,7 @@ class Graph:
 
     def product(self, inputs: str, weight: Tensor, bias: Tensor | None = None) -> str:
         """A linear layer in int8."""
-        levels, steps = quantize(weight, self._quantization)
+        levels, steps = quantize(weight, paired=self._quantization == PAIRED)
         offsets = [] if bias is None else ["", self.constant(bias)]
         operands = [inputs, self.constant(levels), self.constant(steps), *offsets]
         return self.node("DynamicQuantizeMatMul", *operands, domain=_CONTRIB)

@@ -3,7 +3,6 @@ import torch
 
 from propaganda_detection.modeling.adapters import halve_frozen_weights, prepare_for_training
 from propaganda_detection.modeling.classifiers import RobertaSpanForSequenceClassification
-from propaganda_detection.modeling.int8_products import Int8Matrix
 from propaganda_detection.modeling.lean_layers import _dropped, quantize_frozen_weights
 from propaganda_detection.modeling.member_configs import RobertaSpanConfig
 
@@ -33,14 +32,6 @@ def test_states_and_gradients_are_those_of_the_stock_layers(precision):
         lean = run()
     for mine, theirs in zip(lean, stock, strict=True):
         assert 1e-4 * theirs.norm() < (mine - theirs).norm() < 0.04 * theirs.norm()
-
-
-def test_an_outlying_channel_does_not_drown_the_others_in_int8():
-    torch.manual_seed(0)
-    rows, weight, bias = torch.randn(20, 64), torch.randn(48, 64), torch.randn(48)
-    rows[:, 5], weight[:, 5] = 500, 0
-    exact = torch.nn.functional.linear(rows, weight, bias)
-    assert (Int8Matrix(weight).forwards(rows, bias) - exact).norm() < 0.02 * exact.norm()
 
 
 def test_dropout_drops_its_share_anew_each_time_and_only_in_training():

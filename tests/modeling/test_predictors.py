@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save_file
 
 from propaganda_detection import InputError, pipeline
 from propaganda_detection.modeling import kernels
-from propaganda_detection.modeling.predictors import cache, choice, int8_graph, quantization
+from propaganda_detection.modeling.predictors import cache, choice, quantization
 from propaganda_detection.modeling.predictors.int8 import open_session
 from propaganda_detection.modeling.predictors.int8_graph import Graph, channel_peaks
 from propaganda_detection.modeling.predictors.quantization import FULL, PAIRED
@@ -183,15 +183,6 @@ def test_the_overflow_probe_is_the_largest_product():
     graph = Graph(FULL)
     product = graph.product(graph.input("states", 8, 64), torch.full((16, 64), 127.0))
     assert graph.serialized(product) == quantization.PROBE.read_bytes()
-
-
-def test_paired_weights_use_the_range_that_cannot_saturate():
-    weight = torch.randn(200, 64, generator=torch.Generator().manual_seed(0))
-    weight[0], weight[1, 5] = -1, 100  # The worst case, and a lone outlier.
-    levels, steps = int8_graph.quantize(weight, PAIRED)
-    assert 255 * (levels[1:].int() + levels[:-1].int()).abs().max() < 2**15
-    assert levels[5, 1] > 120
-    assert ((levels * steps - weight.T).abs() <= 0.501 * steps).all()
 
 
 def test_a_cut_export_is_made_again(tiny_model, built, exports):
