@@ -9,7 +9,7 @@ from propaganda_detection.modeling.member_configs import RobertaSinglePassConfig
 from propaganda_detection.processing.text.alignment import BEGIN, INSIDE, TAGS
 
 # The loss is a sum within a window, so that it does not depend on how windows are batched.
-_WORD_WEIGHT = 1 / 64
+WORD_WEIGHT = 1 / 64
 _SPAN_WEIGHT = 10 / 64
 RARE = -3.0  # Log odds of about one technique in twenty.
 
@@ -66,14 +66,14 @@ class RobertaSinglePassModel(Member):
             for weights in (words / lengths[..., None], positions == first, positions == last)
         )
         techniques = self.classify(mean, opening, closing, lengths)
-        loss = -_WORD_WEIGHT * (tag_labels * tags.log_softmax(dim=-1)).sum()
+        loss = -WORD_WEIGHT * (tag_labels * tags.log_softmax(dim=-1)).sum()
         loss -= _SPAN_WEIGHT * (span_labels * techniques.log_softmax(dim=-1)).sum()
         if self.config.word_techniques and word_labels is not None:
             errors = nn.functional.binary_cross_entropy_with_logits(
                 self.classify_words(features), word_labels, reduction="none"
             )
             chances = tag_labels[..., BEGIN] + tag_labels[..., INSIDE]
-            loss += _WORD_WEIGHT * (chances * errors.sum(dim=-1)).sum()
+            loss += WORD_WEIGHT * (chances * errors.sum(dim=-1)).sum()
         return TokenClassifierOutput(loss=loss / len(input_ids), logits=logits)
 
     def read_out(self, states: Tensor, **_: Tensor | None) -> Tensor:

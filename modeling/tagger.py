@@ -77,6 +77,11 @@ class RobertaCrfForTokenClassification(Member):
         logits: Tensor = self.classifier(self.dropout(states)).float()
         return logits
 
+    def log_marginals(self, logits: Tensor, words: Tensor) -> Tensor:
+        """The tags' log probabilities, [words, tags], of the tokens in a mask."""
+        emissions, mask, _ = _pack_words(logits, words)
+        return self._log_marginals(emissions, mask)[mask]
+
     def _log_marginals(self, emissions: Tensor, mask: Tensor) -> Tensor:
         """The forward-backward algorithm, on packed words."""
         steps, scores = self.crf.transitions, emissions.unbind(dim=1)

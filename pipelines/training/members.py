@@ -230,6 +230,8 @@ class MemberStages:
             train_dataset=training,
             eval_dataset=held_out,
             data_collator=collator,
+            encoder=self.encoder,
+            twin_weight=self.recipe.twin_weight,
             **settings,
         )
         work = Path(str(arguments.output_dir))

@@ -89,6 +89,7 @@ class Recipe:
     layers: int = 0
     frozen_share: float = 0.0
     dropout: float = 0.1
+    twin_weight: float = 0.0
     int8_products: bool = False
     lengths: InputLengths = field(default_factory=InputLengths)
     arguments: dict[str, Any] = field(default_factory=dict)
@@ -109,6 +110,7 @@ class Recipe:
             "lora_alpha must be positive": self.lora_alpha > 0,
             "frozen_share must be at least 0 and under 1": 0 <= self.frozen_share < 1,
             "dropout must be at least 0 and under 1": 0 <= self.dropout < 1,
+            "twin_weight must not be negative": self.twin_weight >= 0,
             "lengths must be positive": min(dataclasses.astuple(self.lengths)) > 0,
             "single_pass.members must not be negative": single.members >= 0,
             "si.seeds must be at least 1, or 0 beside single-pass members": (

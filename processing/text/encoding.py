@@ -1,8 +1,8 @@
 """The one encoding that training and inference share: a text is tokenized once, then sliced."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import groupby, islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -138,6 +138,15 @@ class TextEncoder:
         sentence_ids = encoded.token_ids[low : min(high, low + budget)]
         ids = [self._cls, *span_ids.tolist(), self._sep, self._sep, *sentence_ids.tolist()]
         return {"input_ids": [*ids, self._sep], "span_length": last - first}
+
+    def rewritten(self, input_ids: Sequence[int], change: Callable[[str], str]) -> list[int]:
+        """An input with `change` applied to each stretch of text between its special tokens."""
+        result: list[int] = []
+        for _, group in groupby(input_ids, lambda token: token in (self._cls, self._sep)):
+            old = self._backend.decode(ids := list(group))
+            new = change(old)
+            result += ids if new == old else self._backend.encode(new, add_special_tokens=False).ids
+        return result
 
     def _window_edges(self, encoded: EncodedText) -> Iterator[int]:
         tokens, sentences = encoded.first_tokens, encoded.first_words

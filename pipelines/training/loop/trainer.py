@@ -1,4 +1,4 @@
-"""`Trainer`, with this project's sampler and a learning rate of its own for the CRF."""
+"""`Trainer`, with this project's sampler, its twins and a learning rate of its own for the CRF."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,6 +8,8 @@ from torch.utils.data import Sampler
 from transformers import Trainer, TrainerCallback
 
 from propaganda_detection.pipelines.training.loop.batches import EpochSampler
+from propaganda_detection.pipelines.training.loop.twins import twin_disagreement
+from propaganda_detection.processing.text.encoding import TextEncoder
 
 
 class _EpochSetter(TrainerCallback):
@@ -26,13 +28,16 @@ class MemberTrainer(Trainer):
     def __init__(
         self,
         *,
+        encoder: TextEncoder,
         optional: Sequence[bool],
         optional_share: float = 1.0,
         crf_learning_rate: float = 0.0,
+        twin_weight: float = 0.0,
         **settings: Any,
     ) -> None:
         super().__init__(**settings)
         self._crf_learning_rate = crf_learning_rate
+        self._encoder, self._twin_weight = encoder, twin_weight
         args = self.args
         self._sampler = EpochSampler(
             lengths=[len(row["input_ids"]) for row in settings["train_dataset"]],
@@ -46,6 +51,18 @@ class MemberTrainer(Trainer):
 
     def _get_train_sampler(self, train_dataset: Any = None) -> Sampler[int]:
         return self._sampler
+
+    def compute_loss(
+        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        batch = dict(inputs)  # Label smoothing takes the labels out.
+        loss, outputs = super().compute_loss(model, inputs, True, num_items_in_batch)
+        if self._twin_weight and model.training:
+            # Unwrapped, since processes would wait for one whose batch has no names.
+            member = self.accelerator.unwrap_model(model)
+            penalty = twin_disagreement(member, self._encoder, batch, outputs.logits)
+            loss = loss + self._twin_weight * penalty
+        return (loss, outputs) if return_outputs else loss
 
     def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
         """Move the CRF to its own group: its few scores must travel far, and must not decay."""

@@ -1,0 +1,81 @@
+"""Twins: examples with their names swapped, which a member must judge as it does the originals.
+
+The penalty is counterfactual logit pairing (Garg et al., 2019), on probabilities.
+"""
+
+from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from propaganda_detection.modeling.member import Member, pad
+from propaganda_detection.modeling.single_pass import WORD_WEIGHT, RobertaSinglePassModel
+from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
+from propaganda_detection.processing.text.alignment import IGNORED, OUTSIDE, TAGS
+from propaganda_detection.processing.text.encoding import TextEncoder
+from propaganda_detection.processing.text.swaps import swap_names
+
+
+def twin_disagreement(
+    member: Member, encoder: TextEncoder, batch: Mapping[str, Tensor], logits: Tensor
+) -> Tensor:
+    """How far a batch's `logits` are from its twins', on the scale of the member's loss."""
+    config = member.config
+    room = config.max_position_embeddings - (config.pad_token_id or 0) - 1
+    rows, twins, places = [], [], []
+    lengths = batch["attention_mask"].sum(dim=1).tolist()
+    for row, (padded, length) in enumerate(zip(batch["input_ids"].tolist(), lengths, strict=True)):
+        twin = encoder.rewritten(ids := padded[:length], lambda text: swap_names(text).text)
+        if twin != ids and len(twin) <= room:
+            rows.append(row)
+            twins.append(twin)
+            places.append(counterparts(ids, twin) + [0] * (len(padded) - length))
+    if not rows:
+        return logits.new_zeros(())
+    own = {name: column[rows] for name, column in batch.items()}
+    inputs: dict[str, Any] = {name: own[name] for name in own.keys() & {"span_length"}}
+    inputs["input_ids"] = pad(twins, config.pad_token_id or 0).to(logits.device)
+    inputs["attention_mask"] = pad(([1] * len(twin) for twin in twins), 0).to(logits.device)
+    theirs = member(**inputs).logits
+    if logits.dim() == 3:
+        theirs = theirs.take_along_dim(torch.tensor(places, device=logits.device)[..., None], dim=1)
+    return _disagreement(member, own, logits[rows], theirs) / len(logits)
+
+
+def counterparts(ids: Sequence[int], twin: Sequence[int]) -> list[int]:
+    """For each token, its place in the twin. A name's tokens go to those of the other name."""
+    return [
+        min(new + step, max(new, new_end - 1))
+        for _, old, old_end, new, new_end in SequenceMatcher(None, ids, twin, False).get_opcodes()
+        for step in range(old_end - old)
+    ]
+
+
+def _disagreement(
+    member: Member, batch: Mapping[str, Tensor], ours: Tensor, theirs: Tensor
+) -> Tensor:
+    if isinstance(member, RobertaCrfForTokenClassification):
+        labels = batch["labels"]
+        words = labels.sum(dim=-1) > 0 if labels.is_floating_point() else labels != IGNORED
+        return _divergence(*(member.log_marginals(own, words) for own in (ours, theirs))).sum()
+    if isinstance(member, RobertaSinglePassModel):
+        return WORD_WEIGHT * _by_word(member, ours, theirs)[batch["tag_labels"].any(-1)].sum()
+    return _divergence(ours, theirs).sum()
+
+
+def _by_word(member: RobertaSinglePassModel, ours: Tensor, theirs: Tensor) -> Tensor:
+    tags = len(TAGS)
+    divergence = _divergence(ours[..., :tags], theirs[..., :tags])
+    if not member.config.word_techniques:
+        return divergence
+    chances = 1 - ours[..., :tags].detach().softmax(dim=-1)[..., OUTSIDE]
+    first, second = (member.classify_words(own[..., tags:]) for own in (ours, theirs))
+    return divergence + chances * ((first.sigmoid() - second.sigmoid()) * (first - second)).sum(-1)
+
+
+def _divergence(first: Tensor, second: Tensor) -> Tensor:
+    """The Kullback-Leibler divergences of two sets of logits, both ways."""
+    first, second = first.log_softmax(dim=-1), second.log_softmax(dim=-1)
+    return ((first.exp() - second.exp()) * (first - second)).sum(dim=-1)

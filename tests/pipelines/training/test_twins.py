@@ -1,0 +1,94 @@
+"""Twins: examples with their names swapped."""
+
+import numpy as np
+import pytest
+
+from propaganda_detection import Document, InputError, Span, TextEncoder, pipeline, train
+from propaganda_detection.modeling.loading import load_tokenizer
+from propaganda_detection.modeling.predictors.predictor import Pace
+from propaganda_detection.pipelines.training.loop.twins import counterparts
+from propaganda_detection.pipelines.training.recipe import load_recipe
+from propaganda_detection.processing.text.swaps import swap_names
+from tests import tiny
+
+NAME = Span(9, 14)
+
+
+def articles_where_names_decide(other_label):
+    """Syria is an insult, and Egypt in the same place is another technique, or none."""
+    articles = []
+    for number, article in enumerate(tiny.documents(40)):
+        name, label = [("Syria", "Insult"), ("Egypt", other_label)][number % 2]
+        opening = f"We heard {name}. "
+        spans = [Span(NAME.start, NAME.end, label)] if label else []
+        spans += [
+            Span(s.start + len(opening), s.end + len(opening), s.label) for s in article.spans
+        ]
+        articles.append(Document(article.id, opening + article.text, tuple(spans)))
+    return articles
+
+
+def name_effects(folder):
+    """How far the name moves its own chance of being propaganda, and its technique's chance."""
+    predictor = pipeline("propaganda-detection", model=str(folder)).chain.predictor
+    texts = [f"We heard {name}. The vote came after lunch." for name in ("Syria", "Egypt")]
+    words = predictor.words(texts, Pace())
+    spans = predictor.spans([(own, [NAME]) for own in words], Pace())
+    first, second = (np.mean(list(own.posteriors.values()), axis=0) for own in spans)
+    return abs(words[0].chances[2] - words[1].chances[2]), abs(first - second).max()
+
+
+@pytest.mark.parametrize(
+    ("members", "other_label"),
+    [
+        ({"si.seeds": 1, "tc.plain": False, "tc.max_steps": 1}, None),
+        ({"si.max_steps": 1, "tc.plain": False, "tc.label_smoothing_factor": 0.02}, "Scare"),
+        (tiny.SINGLE_PASS | {"single_pass.word_techniques": True}, None),
+    ],
+    ids=["tagger", "classifier", "single-pass"],
+)
+def test_twins_keep_a_name_from_deciding(members, other_label, tiny_recipe, tmp_path):
+    def effect(weight):
+        settings = {"max_steps": 80, "twin_weight": weight} | members
+        articles = articles_where_names_decide(other_label)
+        folder = train(articles, tmp_path / str(weight), recipe=tiny_recipe, settings=settings)
+        return name_effects(folder)[bool(other_label)]
+
+    assert effect(0) > 0.6
+    assert effect(8) < 0.25
+
+
+def test_without_names_twins_change_nothing(tiny_data, tiny_recipe, tmp_path):
+    def weights(weight):
+        settings = {"max_steps": 3, "si.seeds": 1, "twin_weight": weight}
+        folder = train(tiny_data, tmp_path / str(weight), recipe=tiny_recipe, settings=settings)
+        return {name: own.tolist() for name, own in tiny.weights(folder).items()}
+
+    assert weights(4) == weights(0)
+
+
+def test_a_twin_is_the_input_of_the_swapped_text(tiny_model):
+    encoder = TextEncoder(load_tokenizer(str(tiny_model)))
+    text, span = "We heard an American clown.", Span(9, 26)
+    swapped = swap_names(text)
+    old, new = (encoder.encode(own) for own in (text, swapped.text))
+    pair = encoder.span_pair(old, span)["input_ids"]
+    twin = encoder.rewritten(pair, lambda own: swap_names(own).text)
+    assert pair != twin == encoder.span_pair(new, swapped.moved(span))["input_ids"]
+
+
+@pytest.mark.parametrize(
+    ("twin", "places"),
+    [
+        ([0, 7, 8, 9, 3, 4], [0, 1, 2, 4, 5]),
+        ([0, 7, 3, 4], [0, 1, 1, 2, 3]),
+        ([0, 1, 3, 4], [0, 1, 2, 2, 3]),
+    ],
+)
+def test_tokens_after_a_longer_or_shorter_name_find_themselves(twin, places):
+    assert counterparts([0, 1, 2, 3, 4], twin) == places
+
+
+def test_a_negative_weight_is_refused():
+    with pytest.raises(InputError, match="twin_weight must not be negative"):
+        load_recipe("base", {"twin_weight": -1})
