@@ -13,7 +13,9 @@ from propaganda_detection.processing.glossary import GLOSSARY
 ROOT = Path(__file__).parents[2]
 # As docs/training.md says.
 OVERRIDES = {
-    "base": {"single_pass.teacher": "fast"},
+    **dict.fromkeys(
+        ["base", "accurate"], {"folds": 2, "twin_weight": 4.0, "single_pass.teacher": "fast"}
+    ),
     "multilingual": {
         "average_folds": True,
         "single_pass.screen": "fast",
