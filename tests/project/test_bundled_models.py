@@ -12,10 +12,10 @@ from propaganda_detection.processing.glossary import GLOSSARY
 
 ROOT = Path(__file__).parents[2]
 # As docs/training.md says.
+WITH_TWINS = {"folds": 2, "twin_weight": 4.0, "single_pass.teacher": "fast"}
 OVERRIDES = {
-    **dict.fromkeys(
-        ["base", "accurate"], {"folds": 2, "twin_weight": 4.0, "single_pass.teacher": "fast"}
-    ),
+    "base": WITH_TWINS,
+    "accurate": WITH_TWINS,
     "multilingual": {
         "average_folds": True,
         "single_pass.screen": "fast",
