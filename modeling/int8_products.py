@@ -75,15 +75,8 @@ def _paired_product(weight: Tensor) -> _Product:
 
     def product(rows: Tensor) -> Tensor:
         inputs = rows.add_(_ZERO_POINT).to(torch.uint8), 1.0, _ZERO_POINT
-        plain_floats: tuple[object, ...] = (
-            None,
-            1.0,
-            0,
-            torch.float32,
-            "none",
-            [],
-            "",
-        )  # No bias, and no activation.
+        # No bias, and no activation.
+        plain_floats: tuple[object, ...] = None, 1.0, 0, torch.float32, "none", [], ""
         outputs: Tensor = torch.ops.onednn.qlinear_pointwise(*inputs, *matrix, *plain_floats)
         return outputs
 

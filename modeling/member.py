@@ -149,3 +149,13 @@ def pad(rows: Iterable[Iterable[int]], value: int) -> Tensor:
     """Rows of unequal length as one right-padded tensor."""
     tensors = [torch.as_tensor(row) for row in rows]
     return nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=value)
+
+
+def mask_of(rows: Iterable[Sequence[int]]) -> Tensor:
+    """The attention mask of rows that `pad` joins."""
+    return pad(([1] * len(row) for row in rows), 0)
+
+
+def longest_input(config: MemberConfig) -> int:
+    """The most tokens that an encoder reads. Its positions start after the padding id."""
+    return config.max_position_embeddings - (config.pad_token_id or 0) - 1

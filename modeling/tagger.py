@@ -60,11 +60,11 @@ class RobertaCrfForTokenClassification(Member):
         logits = self.read_out(self.encode(input_ids, attention_mask, trunk_states))
         loss = None
         if labels is not None and labels.is_floating_point():
-            emissions, mask, order = _pack_words(logits, labels.sum(dim=-1) > 0)
+            emissions, mask, order = _pack_words(logits, labelled_words(labels))
             targets = labels.gather(1, order[..., None].expand_as(emissions)).clamp(min=0)
             loss = -(targets * self._log_marginals(emissions, mask)).sum() / len(labels)
         elif labels is not None:
-            words = labels != IGNORED
+            words = labelled_words(labels)
             if first_subword_mask is not None:
                 words = words & first_subword_mask.bool()
             emissions, mask, order = _pack_words(logits, words)
@@ -104,6 +104,11 @@ class RobertaCrfForTokenClassification(Member):
         emissions[..., OUTSIDE] += outside_bias
         paths = self.crf.decode(emissions, mask)
         return [path[:count] for path, count in zip(paths, words.sum(dim=1).tolist(), strict=True)]
+
+
+def labelled_words(labels: Tensor) -> Tensor:
+    """The tokens that reach the CRF, [batch, tokens], from tags or their probabilities."""
+    return labels.sum(dim=-1) > 0 if labels.is_floating_point() else labels != IGNORED
 
 
 def _pack_words(logits: Tensor, words: Tensor) -> tuple[Tensor, Tensor, Tensor]:

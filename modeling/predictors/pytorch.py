@@ -9,7 +9,7 @@ import torch
 
 from propaganda_detection.modeling.detector import PropagandaDetector
 from propaganda_detection.modeling.kernels import cpu_kernels
-from propaganda_detection.modeling.member import pad
+from propaganda_detection.modeling.member import mask_of, pad
 from propaganda_detection.modeling.predictors.predictor import Predictor, Roles, Row
 from propaganda_detection.modeling.single_pass import RobertaSinglePassModel
 from propaganda_detection.processing.decoding.crf import Crf
@@ -51,7 +51,7 @@ class TorchPredictor(Predictor):
     def run_batch(self, members: Sequence[str], rows: Sequence[Row]) -> list[list[np.ndarray]]:
         device, padding = self._model.device, self._members[members[0]].config.pad_token_id or 0
         ids = pad((row["input_ids"] for row in rows), padding).to(device)
-        mask = pad(([1] * len(row["input_ids"]) for row in rows), 0).to(device)
+        mask = mask_of(row["input_ids"] for row in rows).to(device)
         lengths = torch.tensor([row.get("span_length", 0) for row in rows], device=device)
         trunks: dict[torch.nn.Module, torch.Tensor] = {}
         logits = []

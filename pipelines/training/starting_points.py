@@ -16,7 +16,7 @@ from propaganda_detection.modeling.adapters import (
 )
 from propaganda_detection.modeling.encoders import encoder_architecture, encoder_state
 from propaganda_detection.modeling.loading import quietly
-from propaganda_detection.modeling.member import Member
+from propaganda_detection.modeling.member import Member, longest_input
 from propaganda_detection.modeling.member_configs import MemberConfig, RobertaCrfConfig
 from propaganda_detection.modeling.single_pass import RARE
 from propaganda_detection.modeling.storage import load_member, member_config
@@ -35,7 +35,7 @@ M = TypeVar("M", bound=Member)
 def check_lengths(recipe: Recipe, architecture: dict[str, Any]) -> None:
     """Refuse inputs that are longer than the encoder can read."""
     config, lengths = MemberConfig(**architecture), recipe.lengths
-    limit = config.max_position_embeddings - (config.pad_token_id or 0) - 1
+    limit = longest_input(config)
     needed = max(lengths.window + 2, lengths.span + lengths.sentence + _SPECIAL_TOKENS_IN_A_PAIR)
     if needed > limit:
         raise InputError(f"the recipe's lengths need {needed} tokens; the encoder reads {limit}")

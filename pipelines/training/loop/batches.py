@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.utils.data import Sampler
 
-from propaganda_detection.modeling.member import pad
+from propaganda_detection.modeling.member import mask_of, pad
 from propaganda_detection.pipelines.training.loop.trunk_cache import TrunkCache
 from propaganda_detection.processing.text.alignment import IGNORED
 
@@ -73,7 +73,7 @@ class Collator:
 
     def __call__(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, Tensor]:
         padding = {"input_ids": self.pad_token_id, "labels": IGNORED}
-        batch = {"attention_mask": pad(([1] * len(row["input_ids"]) for row in rows), 0)}
+        batch = {"attention_mask": mask_of(row["input_ids"] for row in rows)}
         for name, first in rows[0].items():
             column = [row[name] for row in rows]
             is_ragged = isinstance(first, list | np.ndarray)

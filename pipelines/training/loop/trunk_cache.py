@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from tqdm.auto import tqdm
 
 from propaganda_detection.modeling.kernels import cpu_kernels
-from propaganda_detection.modeling.member import Member, pad
+from propaganda_detection.modeling.member import Member, mask_of, pad
 from propaganda_detection.processing.files import replacing
 
 _SHARD_SIZE = 128
@@ -74,7 +74,7 @@ def _write_shard(
         parts = []
         for start in range(0, len(shard), _BATCH_SIZE):
             batch = shard[start : start + _BATCH_SIZE]
-            mask = pad(([1] * len(ids) for ids in batch), 0)
+            mask = mask_of(batch)
             states = member.trunk(pad(batch, member.config.pad_token_id or 0), mask)
             parts.append(states[mask.bool()].half().numpy())
         with replacing(path) as scratch, scratch.open("wb") as file:

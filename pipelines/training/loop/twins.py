@@ -10,10 +10,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from propaganda_detection.modeling.member import Member, pad
+from propaganda_detection.modeling.member import Member, longest_input, mask_of, pad
 from propaganda_detection.modeling.single_pass import WORD_WEIGHT, RobertaSinglePassModel
-from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
-from propaganda_detection.processing.text.alignment import IGNORED, OUTSIDE, TAGS
+from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification, labelled_words
+from propaganda_detection.processing.text.alignment import OUTSIDE, TAGS
 from propaganda_detection.processing.text.encoding import TextEncoder
 from propaganda_detection.processing.text.swaps import swap_names
 
@@ -23,7 +23,7 @@ def twin_disagreement(
 ) -> Tensor:
     """How far a batch's `logits` are from its twins', on the scale of the member's loss."""
     config = member.config
-    room = config.max_position_embeddings - (config.pad_token_id or 0) - 1
+    room = longest_input(config)
     rows, twins, places = [], [], []
     lengths = batch["attention_mask"].sum(dim=1).tolist()
     for row, (padded, length) in enumerate(zip(batch["input_ids"].tolist(), lengths, strict=True)):
@@ -37,7 +37,7 @@ def twin_disagreement(
     own = {name: column[rows] for name, column in batch.items()}
     inputs: dict[str, Any] = {name: own[name] for name in own.keys() & {"span_length"}}
     inputs["input_ids"] = pad(twins, config.pad_token_id or 0).to(logits.device)
-    inputs["attention_mask"] = pad(([1] * len(twin) for twin in twins), 0).to(logits.device)
+    inputs["attention_mask"] = mask_of(twins).to(logits.device)
     theirs = member(**inputs).logits
     if logits.dim() == 3:
         theirs = theirs.take_along_dim(torch.tensor(places, device=logits.device)[..., None], dim=1)
@@ -57,8 +57,7 @@ def _disagreement(
     member: Member, batch: Mapping[str, Tensor], ours: Tensor, theirs: Tensor
 ) -> Tensor:
     if isinstance(member, RobertaCrfForTokenClassification):
-        labels = batch["labels"]
-        words = labels.sum(dim=-1) > 0 if labels.is_floating_point() else labels != IGNORED
+        words = labelled_words(batch["labels"])
         return _divergence(*(member.log_marginals(own, words) for own in (ours, theirs))).sum()
     if isinstance(member, RobertaSinglePassModel):
         return WORD_WEIGHT * _by_word(member, ours, theirs)[batch["tag_labels"].any(-1)].sum()
