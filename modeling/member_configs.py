@@ -26,9 +26,12 @@ class MemberConfig(RobertaConfig):
 
 
 class RobertaCrfConfig(MemberConfig):
-    """Config of `RobertaCrfForTokenClassification`."""
+    """Config of `RobertaCrfForTokenClassification`. Its labels are the tags, not `techniques`."""
 
     model_type = "roberta-crf"
+    keys_to_ignore_at_inference = ["covering"]  # noqa: RUF012
+
+    techniques: list[str] | None = None
 
 
 class RobertaSpanConfig(MemberConfig):

@@ -6,12 +6,12 @@ from transformers.modeling_outputs import TokenClassifierOutput
 
 from propaganda_detection.modeling.member import Member
 from propaganda_detection.modeling.member_configs import RobertaSinglePassConfig
+from propaganda_detection.modeling.word_techniques import RARE, word_technique_loss
 from propaganda_detection.processing.text.alignment import BEGIN, INSIDE, TAGS
 
 # The loss is a sum within a window, so that it does not depend on how windows are batched.
 WORD_WEIGHT = 1 / 64
 _SPAN_WEIGHT = 10 / 64
-RARE = -3.0  # Log odds of about one technique in twenty.
 
 
 class RobertaSinglePassModel(Member):
@@ -69,11 +69,9 @@ class RobertaSinglePassModel(Member):
         loss = -WORD_WEIGHT * (tag_labels * tags.log_softmax(dim=-1)).sum()
         loss -= _SPAN_WEIGHT * (span_labels * techniques.log_softmax(dim=-1)).sum()
         if self.config.word_techniques and word_labels is not None:
-            errors = nn.functional.binary_cross_entropy_with_logits(
-                self.classify_words(features), word_labels, reduction="none"
-            )
             chances = tag_labels[..., BEGIN] + tag_labels[..., INSIDE]
-            loss += WORD_WEIGHT * (chances * errors.sum(dim=-1)).sum()
+            covering = self.classify_words(features)
+            loss += WORD_WEIGHT * word_technique_loss(covering, word_labels, chances)
         return TokenClassifierOutput(loss=loss / len(input_ids), logits=logits)
 
     def read_out(self, states: Tensor, **_: Tensor | None) -> Tensor:

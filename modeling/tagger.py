@@ -1,5 +1,7 @@
 """The span identification model."""
 
+from dataclasses import dataclass
+
 import torch
 from torch import Tensor, nn
 from torchcrf import CRF
@@ -8,16 +10,27 @@ from transformers.modeling_outputs import TokenClassifierOutput
 
 from propaganda_detection.modeling.member import Member
 from propaganda_detection.modeling.member_configs import RobertaCrfConfig
-from propaganda_detection.processing.text.alignment import IGNORED, INSIDE, OUTSIDE, TAGS
+from propaganda_detection.modeling.word_techniques import RARE, word_technique_loss
+from propaganda_detection.processing.text.alignment import BEGIN, IGNORED, INSIDE, OUTSIDE, TAGS
 
 # Finite, because an infinite penalty turns into NaN on padding.
 _OUTSIDE_TO_INSIDE_PENALTY = -6.0
+# The CRF pays mostly at a span's two ends, and the techniques at every word of it.
+TECHNIQUE_WEIGHT = 0.25
+
+
+@dataclass
+class TaggerOutput(TokenClassifierOutput):
+    """With techniques, `covering` is their log odds: [batch, tokens, techniques]."""
+
+    covering: Tensor | None = None
 
 
 class RobertaCrfForTokenClassification(Member):
     """RoBERTa and a CRF over each word's first subword (Chernyavskiy et al., 2020, Figure 1).
 
-    Unlike in the paper, the CRF starts out knowing that I-PROP does not follow O.
+    Unlike in the paper, the CRF starts out knowing that I-PROP does not follow O. If the
+    config names `techniques`, a second head learns which of them cover a word of a span.
     """
 
     config: RobertaCrfConfig
@@ -29,6 +42,8 @@ class RobertaCrfForTokenClassification(Member):
         super().__init__(config)
         self.dropout = nn.Dropout(config.hidden_dropout_prob)
         self.classifier = nn.Linear(config.hidden_size, len(TAGS))
+        if config.techniques:
+            self.word_classifier = nn.Linear(config.hidden_size, len(config.techniques))
         self.crf = CRF(len(TAGS), batch_first=True)
         self.post_init()
 
@@ -50,14 +65,18 @@ class RobertaCrfForTokenClassification(Member):
         first_subword_mask: Tensor | None = None,
         labels: Tensor | None = None,
         trunk_states: Tensor | None = None,
-    ) -> TokenClassifierOutput:
+        covered: Tensor | None = None,
+    ) -> TaggerOutput:
         """Emissions as `logits`, [batch, tokens, 3], and the mean loss per sequence.
 
         The masks and labels are [batch, tokens]. Tokens labelled -100 do not reach the CRF.
         Labels may also be probabilities, [batch, tokens, 3], which the CRF's marginals learn.
-        Tokens whose probabilities have no positive sum are then left out.
+        Tokens whose probabilities have no positive sum are then left out. `covered` is
+        [batch, tokens, techniques]: which cover each word. With "label" in that name, Trainer
+        would skip the metrics of any data that lacks it.
         """
-        logits = self.read_out(self.encode(input_ids, attention_mask, trunk_states))
+        outputs = self.read_out(self.encode(input_ids, attention_mask, trunk_states))
+        logits, covering = outputs[..., : len(TAGS)].contiguous(), outputs[..., len(TAGS) :]
         loss = None
         if labels is not None and labels.is_floating_point():
             emissions, mask, order = _pack_words(logits, labelled_words(labels))
@@ -71,11 +90,20 @@ class RobertaCrfForTokenClassification(Member):
             tags = labels.gather(1, order).clamp(min=0)
             likelihood = self.crf(emissions, tags, mask, reduction="none")
             loss = -(likelihood * words.any(dim=1)).mean()
-        return TokenClassifierOutput(loss=loss, logits=logits)
+        if not self.config.techniques:
+            return TaggerOutput(loss=loss, logits=logits)
+        if labels is not None and covered is not None:
+            errors = word_technique_loss(covering, covered, _chances(labels))
+            loss = loss + TECHNIQUE_WEIGHT * errors / len(labels)
+        return TaggerOutput(loss=loss, logits=logits, covering=covering)
 
     def read_out(self, states: Tensor, **_: Tensor | None) -> Tensor:
-        logits: Tensor = self.classifier(self.dropout(states)).float()
-        return logits
+        """The emissions, then the log odds of any techniques."""
+        states = self.dropout(states)
+        logits = [self.classifier(states).float()]
+        if self.config.techniques:
+            logits.append(self.word_classifier(states).float() + RARE)
+        return torch.cat(logits, dim=-1)
 
     def log_marginals(self, logits: Tensor, words: Tensor) -> Tensor:
         """The tags' log probabilities, [words, tags], of the tokens in a mask."""
@@ -109,6 +137,13 @@ class RobertaCrfForTokenClassification(Member):
 def labelled_words(labels: Tensor) -> Tensor:
     """The tokens that reach the CRF, [batch, tokens], from tags or their probabilities."""
     return labels.sum(dim=-1) > 0 if labels.is_floating_point() else labels != IGNORED
+
+
+def _chances(labels: Tensor) -> Tensor:
+    """Each token's chance of being a word of a span, from tags or their probabilities."""
+    if labels.is_floating_point():
+        return labels[..., [BEGIN, INSIDE]].clamp(min=0).sum(dim=-1)
+    return ((labels == BEGIN) | (labels == INSIDE)).float()
 
 
 def _pack_words(logits: Tensor, words: Tensor) -> tuple[Tensor, Tensor, Tensor]:

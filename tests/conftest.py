@@ -65,6 +65,14 @@ def tiny_student(tmp_path_factory, tiny_data, tiny_recipe, tiny_model):
 
 
 @pytest.fixture(scope="session")
+def tiny_with_curves(tmp_path_factory, tiny_data, tiny_recipe):
+    """The folder of a detector whose taggers know their words' techniques. Do not change it."""
+    folder = tmp_path_factory.mktemp("run") / "curves"
+    settings = {"si.word_techniques": True, "si.max_steps": 120}
+    return propaganda_detection.train(tiny_data, folder, recipe=tiny_recipe, settings=settings)
+
+
+@pytest.fixture(scope="session")
 def base_detect():
     """The bundled model. The first use downloads its encoder."""
     return propaganda_detection.pipeline("propaganda-detection")

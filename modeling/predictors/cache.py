@@ -17,7 +17,7 @@ from propaganda_detection.modeling.folder import file_digest, write_json
 from propaganda_detection.processing.files import replacing
 
 # Raise it with any change to the graphs or the manifest, so that cached ones are not reused.
-_VERSION = 3
+_VERSION = 4
 _UNUSED_DAYS = 30
 
 Manifest = dict[str, Any]

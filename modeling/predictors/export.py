@@ -19,6 +19,8 @@ from propaganda_detection.modeling.predictors.cache import ExportCache
 from propaganda_detection.modeling.predictors.int8_graph import Graph, Peaks, channel_peaks
 from propaganda_detection.modeling.predictors.pytorch import roles_of
 from propaganda_detection.modeling.single_pass import RobertaSinglePassModel
+from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
+from propaganda_detection.modeling.word_techniques import RARE
 from propaganda_detection.processing.text.encoding import PlainTokenizer
 
 
@@ -37,6 +39,7 @@ def export_model(
         "tokenizer": cache.add(xxhash.xxh3_128_hexdigest(definition), ".json", lambda: definition),
         "special_tokens": [tokenizer.cls, tokenizer.sep],
         "word_features": roles.word_features,
+        "word_techniques": roles.word_techniques,
         "crfs": {
             name: [crf.start.tolist(), crf.transitions.tolist(), crf.end.tolist()]
             for name, crf in roles.crfs.items()
@@ -96,6 +99,10 @@ class _MemberExport:
         states = graph.layers(states, member.upper_layers, self._peaks)
         if isinstance(member, RobertaSinglePassModel):
             return graph.serialized(_linear(graph, states, member.tagger, member.features))
+        if isinstance(member, RobertaCrfForTokenClassification) and member.config.techniques:
+            weight = torch.cat([member.classifier.weight, member.word_classifier.weight])
+            bias = torch.cat([member.classifier.bias, member.word_classifier.bias + RARE])
+            return graph.serialized(graph.exact_product(states, weight, bias))
         if isinstance(member, RobertaSpanForSequenceClassification):
             states = _first_token(graph, states)
         elif isinstance(member, RobertaSpanLengthForSequenceClassification):

@@ -56,7 +56,7 @@ class Int8Predictor(Predictor):
             classifiers=config["classifiers"],
             crfs={name: Crf(*map(np.array, own)) for name, own in manifest["crfs"].items()},
             word_features=manifest["word_features"],
-            word_techniques=[name for name in config["taggers"] if "words" in self._parts[name]],
+            word_techniques=manifest["word_techniques"],
         )
         tokenizer = PlainTokenizer(definition, *manifest["special_tokens"])
         lengths = InputLengths(**(config.get("lengths") or {}))

@@ -32,6 +32,11 @@ class Roles:
     word_features: Mapping[str, int]  # Their number, for each single-pass member.
     word_techniques: Sequence[str]  # The members that know which techniques cover a word.
 
+    def outputs_per_word(self, tagger: str) -> int:
+        """The tags, then a single-pass member's features or a CRF tagger's techniques."""
+        techniques = len(self.labels) if tagger in self.word_techniques else 0
+        return len(TAGS) + self.word_features.get(tagger, techniques)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Pace:
@@ -68,10 +73,7 @@ class Predictor(ABC):
         members = roles.taggers if tag else list(roles.word_features)
         encodings = [self.encoder.encode(text) for text in texts]
         outputs = [
-            {
-                name: np.empty((len(own.starts), len(TAGS) + roles.word_features.get(name, 0)), "f")
-                for name in members
-            }
+            {n: np.empty((len(own.starts), roles.outputs_per_word(n)), "f") for n in members}
             for own in encodings
         ]
         edges: list[list[int]] = [[0] for _ in texts]
@@ -87,7 +89,7 @@ class Predictor(ABC):
                 outputs[row["text"]][name][window.first : window.last] = own[tokens]
         scores = []
         for text, encoded, own_edges, output in zip(texts, encodings, edges, outputs, strict=True):
-            features = {name: output[name][:, len(TAGS) :] for name in roles.word_features}
+            rest = {name: own[:, len(TAGS) :] for name, own in output.items()}
             scores.append(
                 WordScores(
                     text=text,
@@ -95,8 +97,8 @@ class Predictor(ABC):
                     window_edges=np.array(own_edges),
                     emissions={name: output[name][:, : len(TAGS)].copy() for name in members},
                     crfs=roles.crfs,
-                    covering=self._covering(features) if tag else {},
-                    features=features,
+                    covering=self._covering(rest) if tag else {},
+                    features={name: rest[name] for name in roles.word_features},
                 )
             )
         return scores
@@ -142,10 +144,15 @@ class Predictor(ABC):
     def _batch_size(self, pace: Pace) -> int:
         return pace.batch_size
 
-    def _covering(self, features: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    def _covering(self, outputs: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+        """The members' mean, from what follows the tags in their outputs."""
         if not self.roles.word_techniques:
             return {}
-        logits = [self.classify_words(name, features[name]) for name in self.roles.word_techniques]
+        logits = [
+            self.classify_words(name, own) if name in self.roles.word_features else own
+            for name, own in outputs.items()
+            if name in self.roles.word_techniques
+        ]
         chances = np.exp(-np.logaddexp(0, -np.stack(logits))).mean(axis=0)
         return dict(zip(self.roles.labels, chances.T, strict=True))
 

@@ -28,7 +28,7 @@ def roles_of(model: PropagandaDetector) -> Roles:
             for name, crf in crfs.items()
         },
         word_features={name: member.config.word_features for name, member in single.items()},
-        word_techniques=[name for name, member in single.items() if member.config.word_techniques],
+        word_techniques=[n for n, m in model.taggers.items() if hasattr(m, "word_classifier")],
     )
 
 

@@ -44,9 +44,9 @@ def _candidate_pairs(
         encoded=encoded,
         window_edges=np.array([0, len(tags)]),
         emissions={"teacher": np.log(tags.clip(min=_SMALLEST_CHANCE))},
+        covering={str(column): own for column, own in enumerate(covering.T)},
     )
-    curves = covering * words.chances[:, None]
-    for span in _FINDER.find(words):
-        peaks = curves[words.words_of(span)].max(axis=0).astype(np.float32)
+    spans = _FINDER.find(words)
+    for span, peaks in zip(spans, words.technique_peaks(spans).astype(np.float32), strict=True):
         if peaks.any():
             yield encoder.span_pair(encoded, span) | {"labels": peaks / peaks.sum()}

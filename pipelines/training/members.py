@@ -72,13 +72,16 @@ class MemberStages:
         """Train one seed of the span tagger."""
         settings = self.recipe.si
         arguments = self._arguments(name, seed, settings.arguments)
-        tagger = new_member(RobertaCrfForTokenClassification, self.recipe, alignment.TAGS, source)
+        head = {"techniques": list(self.labels) if settings.word_techniques else None}
+        tagger = new_member(
+            RobertaCrfForTokenClassification, self.recipe, alignment.TAGS, source, **head
+        )
         swaps = self._swaps(settings.swapped_names, seed)
         training: _Rows
-        if self._teaches_the_papers_members:
+        if (is_taught := self._teaches_the_papers_members) or settings.word_techniques:
             gold = self._windows(map(self._certain, self.training), swaps)
-            rows = gold + self._windows(self._taught(str(arguments.device)), swaps)
-            training = [{"input_ids": r["input_ids"], "labels": r["tag_labels"]} for r in rows]
+            taught = self._windows(self._taught(str(arguments.device)), swaps) if is_taught else []
+            training = [_tagger_row(row, is_soft=is_taught) for row in gold + taught]
             optional = list(map(_is_empty, gold))
             set_seed(arguments.seed)
         else:
@@ -296,6 +299,13 @@ def _shown(articles: Iterable[_Labelled], swaps: Iterator[bool]) -> Iterator[_La
 def _swapped(document: Document) -> Document:
     swapped = swap_names(document.text)
     return replace(document, text=swapped.text, spans=tuple(map(swapped.moved, document.spans)))
+
+
+def _tagger_row(window: dict[str, Any], *, is_soft: bool) -> dict[str, Any]:
+    """The CRF's likelihood needs plain tags; a teacher's probabilities train its marginals."""
+    tags = window["tag_labels"]
+    labels = tags if is_soft else np.where(tags.any(axis=1), tags.argmax(axis=1), alignment.IGNORED)
+    return {"input_ids": window["input_ids"], "labels": labels, "covered": window["word_labels"]}
 
 
 def _is_empty(row: dict[str, Any]) -> bool:

@@ -40,6 +40,7 @@ class TaggerSettings:
     crf_learning_rate: float = 3e-3
     decoding: str = "marginals"
     ensemble: str = "union"
+    word_techniques: bool = False
     swapped_names: bool = False
     arguments: dict[str, Any] = field(default_factory=dict)
 
@@ -117,8 +118,10 @@ class Recipe:
                 si.seeds >= (0 if single.members else 1)
             ),
             "si.decoding must be marginals, viterbi or techniques": si.decoding in _DECODINGS,
-            "decoding by techniques needs a single-pass member with word_techniques": (
-                si.decoding != "techniques" or bool(single.members and single.word_techniques)
+            "decoding by techniques needs a tagger or single-pass member with word_techniques": (
+                si.decoding != "techniques"
+                or bool(si.seeds and si.word_techniques)
+                or bool(single.members and single.word_techniques)
             ),
             "si.ensemble must be union or mean": si.ensemble in ("union", "mean"),
             "si.decoding must be marginals or techniques for a mean or a single-pass member": (

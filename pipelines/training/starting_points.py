@@ -18,8 +18,8 @@ from propaganda_detection.modeling.encoders import encoder_architecture, encoder
 from propaganda_detection.modeling.loading import quietly
 from propaganda_detection.modeling.member import Member, longest_input
 from propaganda_detection.modeling.member_configs import MemberConfig, RobertaCrfConfig
-from propaganda_detection.modeling.single_pass import RARE
 from propaganda_detection.modeling.storage import load_member, member_config
+from propaganda_detection.modeling.word_techniques import RARE
 from propaganda_detection.pipelines.training.recipe import Recipe
 from propaganda_detection.processing.errors import InputError
 
@@ -102,13 +102,20 @@ def _inherited(
         return inherited
     own = dict(member.named_parameters())
     inherited = {name: tensor for name, tensor in trained.items() if name in own}
-    rows: dict[str, Any] = earlier.label2id or {}
     for name in inherited.keys() & _ONE_ROW_PER_LABEL:
         inherited[name] = own[name].detach().clone()
         if name == "word_classifier.bias":
             # New labels start with an even share, or a short run would find no span of theirs.
             inherited[name].fill_(-math.log(max(len(own[name]) - 1, 1)) - RARE)
-        for label, row in (member.config.label2id or {}).items():
+        rows = _rows(earlier, name)
+        for label, row in _rows(member.config, name).items():
             if label in rows:
                 inherited[name][int(row)] = trained[name][rows[label]]
     return inherited
+
+
+def _rows(config: MemberConfig, weight: str) -> dict[str, Any]:
+    """Each label's row in a head. A CRF tagger has one head for tags and one for techniques."""
+    if isinstance(config, RobertaCrfConfig) and weight.startswith("word_classifier"):
+        return {label: row for row, label in enumerate(config.techniques or ())}
+    return config.label2id or {}

@@ -40,11 +40,18 @@ class Finder:
 
     def evidence(self, words: WordScores, places: Sequence[Span]) -> Features:
         """What the stacker learns from the taggers: a found span may be no propaganda at all."""
-        chances = [self._chances(words)[words.words_of(place)] for place in places]
-        return {
+        ranges = list(map(words.words_of, places))
+        chances = [self._chances(words)[own] for own in ranges]
+        starts = [words.mean_probabilities[own, BEGIN].sum() for own in ranges]
+        features = {
             "found:confidence": log_odds(np.array([own.mean() for own in chances]))[:, None],
+            "found:peak": log_odds(np.array([own.max() for own in chances]))[:, None],
+            "found:starts": np.log(np.array(starts) + 1e-3)[:, None],
             "found:length": np.log(np.array(list(map(len, chances)), float))[:, None],
         }
+        if words.covering:
+            features["log_odds:words"] = log_odds(words.technique_peaks(places))
+        return features
 
     def peak(self, words: WordScores, span: Span) -> float:
         """The chance at the span's likeliest word, which must reach `span_threshold`."""
@@ -94,13 +101,6 @@ class TechniqueFinder(Finder):
                 tags = _tags(words.mean_probabilities, curve > self.settings.word_threshold)
                 spans += [Span(s.start, s.end, label) for s in _union(words, [tags])]
         return spans
-
-    def evidence(self, words: WordScores, places: Sequence[Span]) -> Features:
-        curves = np.stack(list(words.covering.values()), axis=1) * words.chances[:, None]
-        peaks = np.array([curves[words.words_of(place)].max(axis=0) for place in places])
-        return super().evidence(words, places) | {
-            "log_odds:words": log_odds(peaks.reshape(-1, len(words.covering)))
-        }
 
     def _select(self, words: WordScores, spans: list[Span]) -> list[Span]:
         kept = super()._select(words, spans)

@@ -56,6 +56,12 @@ class WordScores:
     def words_of(self, span: Span) -> slice:
         return slice(*self.encoded.words_of(span))
 
+    def technique_peaks(self, places: Sequence[Span]) -> np.ndarray:
+        """[places, techniques]: each technique's chance at its likeliest word in a place."""
+        curves = np.stack(list(self.covering.values()), axis=1) * self.chances[:, None]
+        peaks = [curves[self.words_of(place)].max(axis=0) for place in places]
+        return np.array(peaks).reshape(-1, len(self.covering))
+
 
 @dataclass(frozen=True, eq=False)
 class SpanScores:

@@ -77,7 +77,7 @@ def test_the_fastest_back_end_is_chosen_unless_a_dtype_is_named(
     assert spans(detect(TEXTS)) == spans(tiny_detect(TEXTS)) != [[]] * len(TEXTS)
 
 
-@pytest.mark.parametrize("model", ["tiny_model", "tiny_student"])
+@pytest.mark.parametrize("model", ["tiny_model", "tiny_student", "tiny_with_curves"])
 def test_every_head_gives_in_int8_what_it_gives_in_torch(model, load, request):
     folder = request.getfixturevalue(model)
     inputs = [*TEXTS, "", {"text": TEXTS[0], "spans": [(0, 9), (3, 4), (20, 60)]}]

@@ -60,7 +60,7 @@ class MemberTrainer(Trainer):
         if self._twin_weight and model.training:
             # Unwrapped, since processes would wait for one whose batch has no names.
             member = self.accelerator.unwrap_model(model)
-            penalty = twin_disagreement(member, self._encoder, batch, outputs.logits)
+            penalty = twin_disagreement(member, self._encoder, batch, outputs)
             loss = loss + self._twin_weight * penalty
         return (loss, outputs) if return_outputs else loss
 

@@ -12,17 +12,21 @@ from torch import Tensor
 
 from propaganda_detection.modeling.member import Member, longest_input, mask_of, pad
 from propaganda_detection.modeling.single_pass import WORD_WEIGHT, RobertaSinglePassModel
-from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification, labelled_words
+from propaganda_detection.modeling.tagger import (
+    TECHNIQUE_WEIGHT,
+    RobertaCrfForTokenClassification,
+    labelled_words,
+)
 from propaganda_detection.processing.text.alignment import OUTSIDE, TAGS
 from propaganda_detection.processing.text.encoding import TextEncoder
 from propaganda_detection.processing.text.swaps import swap_names
 
 
 def twin_disagreement(
-    member: Member, encoder: TextEncoder, batch: Mapping[str, Tensor], logits: Tensor
+    member: Member, encoder: TextEncoder, batch: Mapping[str, Tensor], outputs: Any
 ) -> Tensor:
-    """How far a batch's `logits` are from its twins', on the scale of the member's loss."""
-    config = member.config
+    """How far a batch's outputs are from its twins', on the scale of the member's loss."""
+    config, logits = member.config, _all_logits(outputs)
     room = longest_input(config)
     rows, twins, places = [], [], []
     lengths = batch["attention_mask"].sum(dim=1).tolist()
@@ -38,7 +42,7 @@ def twin_disagreement(
     inputs: dict[str, Any] = {name: own[name] for name in own.keys() & {"span_length"}}
     inputs["input_ids"] = pad(twins, config.pad_token_id or 0).to(logits.device)
     inputs["attention_mask"] = mask_of(twins).to(logits.device)
-    theirs = member(**inputs).logits
+    theirs = _all_logits(member(**inputs))
     if logits.dim() == 3:
         theirs = theirs.take_along_dim(torch.tensor(places, device=logits.device)[..., None], dim=1)
     return _disagreement(member, own, logits[rows], theirs) / len(logits)
@@ -53,12 +57,18 @@ def counterparts(ids: Sequence[int], twin: Sequence[int]) -> list[int]:
     ]
 
 
+def _all_logits(outputs: Any) -> Tensor:
+    return torch.cat([outputs[name] for name in ("logits", "covering") if name in outputs], dim=-1)
+
+
 def _disagreement(
     member: Member, batch: Mapping[str, Tensor], ours: Tensor, theirs: Tensor
 ) -> Tensor:
     if isinstance(member, RobertaCrfForTokenClassification):
-        words = labelled_words(batch["labels"])
-        return _divergence(*(member.log_marginals(own, words) for own in (ours, theirs))).sum()
+        words, tags = labelled_words(batch["labels"]), len(TAGS)
+        first, second = (member.log_marginals(own[..., :tags], words) for own in (ours, theirs))
+        techniques = _of_techniques(first, ours[words][:, tags:], theirs[words][:, tags:])
+        return (_divergence(first, second) + TECHNIQUE_WEIGHT * techniques).sum()
     if isinstance(member, RobertaSinglePassModel):
         return WORD_WEIGHT * _by_word(member, ours, theirs)[batch["tag_labels"].any(-1)].sum()
     return _divergence(ours, theirs).sum()
@@ -69,9 +79,14 @@ def _by_word(member: RobertaSinglePassModel, ours: Tensor, theirs: Tensor) -> Te
     divergence = _divergence(ours[..., :tags], theirs[..., :tags])
     if not member.config.word_techniques:
         return divergence
-    chances = 1 - ours[..., :tags].detach().softmax(dim=-1)[..., OUTSIDE]
     first, second = (member.classify_words(own[..., tags:]) for own in (ours, theirs))
-    return divergence + chances * ((first.sigmoid() - second.sigmoid()) * (first - second)).sum(-1)
+    return divergence + _of_techniques(ours[..., :tags], first, second)
+
+
+def _of_techniques(tags: Tensor, first: Tensor, second: Tensor) -> Tensor:
+    """The divergence of two sets of log odds, as far as a word is propaganda by its tags."""
+    chances = 1 - tags.detach().softmax(dim=-1)[..., OUTSIDE]
+    return chances * ((first.sigmoid() - second.sigmoid()) * (first - second)).sum(dim=-1)
 
 
 def _divergence(first: Tensor, second: Tensor) -> Tensor:

@@ -6,6 +6,7 @@ from propaganda_detection import Document, InputError, Span, evaluate, pipeline,
 from tests import tiny
 
 SETTINGS = tiny.SINGLE_PASS | {"si.decoding": "techniques", "single_pass.word_techniques": True}
+BY_TAGGERS = {"si.decoding": "techniques", "si.word_techniques": True, "tc.plain": False}
 WARNING = "Beware, the greedy crooks will burn the town"
 
 
@@ -15,10 +16,10 @@ def with_a_nested_span(article):
     return Document(article.id, f"{article.text} {WARNING}.", (*article.spans, *nested))
 
 
-@pytest.fixture(scope="module")
-def detect(tiny_recipe, tmp_path_factory):
+@pytest.fixture(scope="module", params=[SETTINGS, BY_TAGGERS], ids=["single-pass", "taggers"])
+def detect(request, tiny_recipe, tmp_path_factory):
     articles, folder = list(map(with_a_nested_span, tiny.documents())), tmp_path_factory.mktemp("m")
-    train(articles, folder, recipe=tiny_recipe, settings=SETTINGS | {"max_steps": 200})
+    train(articles, folder, recipe=tiny_recipe, settings=request.param | {"max_steps": 200})
     return pipeline("propaganda-detection", model=str(folder))
 
 
@@ -44,5 +45,7 @@ def test_it_is_scored_ablated_and_saved_like_any_model(detect, tmp_path):
 
 def test_it_needs_a_member_that_knows_its_words_techniques(tiny_recipe, tmp_path):
     settings = SETTINGS | {"single_pass.word_techniques": False}
-    with pytest.raises(InputError, match="needs a single-pass member with word_techniques"):
+    with pytest.raises(
+        InputError, match="needs a tagger or single-pass member with word_techniques"
+    ):
         train(tiny.documents(), tmp_path, recipe=tiny_recipe, settings=settings)

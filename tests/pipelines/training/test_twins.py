@@ -58,6 +58,21 @@ def test_twins_keep_a_name_from_deciding(members, other_label, tiny_recipe, tmp_
     assert effect(8) < 0.25
 
 
+def test_twins_keep_a_name_from_deciding_a_taggers_technique(tiny_recipe, tmp_path):
+    def effect(weight):
+        settings = {"si.seeds": 1, "si.word_techniques": True, "si.max_steps": 150}
+        settings |= {"tc.plain": False, "tc.max_steps": 1, "twin_weight": weight}
+        articles = articles_where_names_decide("Scare")
+        folder = train(articles, tmp_path / str(weight), recipe=tiny_recipe, settings=settings)
+        predictor = pipeline("propaganda-detection", model=str(folder)).chain.predictor
+        texts = [f"We heard {name}. The vote came after lunch." for name in ("Syria", "Egypt")]
+        first, second = (own.covering["Insult"][2] for own in predictor.words(texts, Pace()))
+        return abs(first - second)
+
+    assert effect(0) > 0.6
+    assert effect(8) < 0.25
+
+
 def test_without_names_twins_change_nothing(tiny_data, tiny_recipe, tmp_path):
     def weights(weight):
         settings = {"max_steps": 3, "si.seeds": 1, "twin_weight": weight}
