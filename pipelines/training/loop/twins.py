@@ -21,6 +21,8 @@ from propaganda_detection.processing.text.alignment import OUTSIDE, TAGS
 from propaganda_detection.processing.text.encoding import TextEncoder
 from propaganda_detection.processing.text.swaps import swap_names
 
+_INPUTS = {"input_ids", "attention_mask", "span_length", "trunk_states"}
+
 
 def twin_disagreement(
     member: Member, encoder: TextEncoder, batch: Mapping[str, Tensor], outputs: Any
@@ -39,13 +41,18 @@ def twin_disagreement(
     if not rows:
         return logits.new_zeros(())
     own = {name: column[rows] for name, column in batch.items()}
-    inputs: dict[str, Any] = {name: own[name] for name in own.keys() & {"span_length"}}
-    inputs["input_ids"] = pad(twins, config.pad_token_id or 0).to(logits.device)
-    inputs["attention_mask"] = mask_of(twins).to(logits.device)
-    theirs = _all_logits(member(**inputs))
+    originals = {name: own[name] for name in own.keys() & _INPUTS}
+    swapped = originals | {
+        "input_ids": pad(twins, config.pad_token_id or 0).to(logits.device),
+        "attention_mask": mask_of(twins).to(logits.device),
+        "trunk_states": None,
+    }
+    has_dropout = config.hidden_dropout_prob or config.attention_probs_dropout_prob
+    ours = _without_dropout(member, originals) if has_dropout else logits[rows]
+    theirs = _without_dropout(member, swapped)
     if logits.dim() == 3:
         theirs = theirs.take_along_dim(torch.tensor(places, device=logits.device)[..., None], dim=1)
-    return _disagreement(member, own, logits[rows], theirs) / len(logits)
+    return _disagreement(member, own, ours, theirs) / len(logits)
 
 
 def counterparts(ids: Sequence[int], twin: Sequence[int]) -> list[int]:
@@ -55,6 +62,15 @@ def counterparts(ids: Sequence[int], twin: Sequence[int]) -> list[int]:
         for _, old, old_end, new, new_end in SequenceMatcher(None, ids, twin, False).get_opcodes()
         for step in range(old_end - old)
     ]
+
+
+def _without_dropout(member: Member, inputs: Mapping[str, Tensor | None]) -> Tensor:
+    """Its noise would outweigh the names, and a CRF escapes that penalty by finding nothing."""
+    was_training = member.training
+    try:
+        return _all_logits(member.eval()(**inputs))
+    finally:
+        member.train(was_training)
 
 
 def _all_logits(outputs: Any) -> Tensor:

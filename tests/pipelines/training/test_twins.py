@@ -2,12 +2,16 @@
 
 import numpy as np
 import pytest
+import torch
 
 from propaganda_detection import Document, InputError, Span, TextEncoder, pipeline, train
 from propaganda_detection.modeling.loading import load_tokenizer
 from propaganda_detection.modeling.predictors.predictor import Pace
-from propaganda_detection.pipelines.training.loop.twins import counterparts
+from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
+from propaganda_detection.pipelines.training.loop.twins import counterparts, twin_disagreement
 from propaganda_detection.pipelines.training.recipe import load_recipe
+from propaganda_detection.pipelines.training.starting_points import new_member
+from propaganda_detection.processing.text.alignment import TAGS
 from propaganda_detection.processing.text.swaps import swap_names
 from tests import tiny
 
@@ -71,6 +75,23 @@ def test_twins_keep_a_name_from_deciding_a_taggers_technique(tiny_recipe, tmp_pa
 
     assert effect(0) > 0.6
     assert effect(8) < 0.25
+
+
+def test_dropout_is_no_disagreement(tiny_model, tiny_recipe):
+    def penalty(dropout):
+        recipe = load_recipe(tiny_recipe, {"dropout": dropout})
+        start = tiny_model / "members/si-1"
+        tagger = new_member(RobertaCrfForTokenClassification, recipe, TAGS, start).train()
+        encoder = TextEncoder(load_tokenizer(str(tiny_model)))
+        (window,) = encoder.windows(encoder.encode("We heard greedy Trump crooks."))
+        ids = torch.tensor([window.input_ids])
+        batch = {"input_ids": ids, "attention_mask": ids * 0 + 1, "labels": ids * 0}
+        value = twin_disagreement(tagger, encoder, batch, tagger(**batch)).item()
+        assert tagger.training
+        return value
+
+    assert penalty(0.5) == pytest.approx(penalty(0.0))
+    assert penalty(0.0) > 0
 
 
 def test_without_names_twins_change_nothing(tiny_data, tiny_recipe, tmp_path):
