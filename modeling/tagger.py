@@ -15,7 +15,7 @@ from propaganda_detection.processing.text.alignment import BEGIN, IGNORED, INSID
 
 # Finite, because an infinite penalty turns into NaN on padding.
 _OUTSIDE_TO_INSIDE_PENALTY = -6.0
-# The CRF pays mostly at a span's two ends, and the techniques at every word of it.
+# The CRF's likelihood pays mostly at a span's two ends, and the techniques at every word of it.
 TECHNIQUE_WEIGHT = 0.25
 
 
@@ -94,7 +94,8 @@ class RobertaCrfForTokenClassification(Member):
             return TaggerOutput(loss=loss, logits=logits)
         if labels is not None and covered is not None:
             errors = word_technique_loss(covering, covered, _chances(labels))
-            loss = loss + TECHNIQUE_WEIGHT * errors / len(labels)
+            weight = 1.0 if labels.is_floating_point() else TECHNIQUE_WEIGHT
+            loss = loss + weight * errors / len(labels)
         return TaggerOutput(loss=loss, logits=logits, covering=covering)
 
     def read_out(self, states: Tensor, **_: Tensor | None) -> Tensor:
