@@ -1,7 +1,7 @@
 """The boundary between text and tensors. A back end supplies three methods on plain arrays."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -104,11 +104,16 @@ class Predictor(ABC):
         return scores
 
     def spans(
-        self, requests: Sequence[tuple[WordScores, Sequence[Span]]], pace: Pace
+        self,
+        requests: Sequence[tuple[WordScores, Sequence[Span]]],
+        pace: Pace,
+        *,
+        without: Collection[str] = (),
     ) -> list[SpanScores]:
-        """Classify some distinct places of each text."""
+        """Classify some distinct places of each text, with all classifiers but those named."""
         roles = self.roles
-        paired = [name for name in roles.classifiers if name not in roles.word_features]
+        classifiers = [name for name in roles.classifiers if name not in without]
+        paired = [name for name in classifiers if name not in roles.word_features]
         rows = (
             self.encoder.span_pair(words.encoded, place)
             for words, places in requests
@@ -121,7 +126,7 @@ class Predictor(ABC):
                 name: np.array([row[name] for row in own]).reshape(-1, len(roles.labels))
                 if name in paired
                 else self._pooled_logits(name, words, places)
-                for name in roles.classifiers
+                for name in classifiers
             }
             scores.append(SpanScores(places, {n: softmax(own) for n, own in logits.items()}))
         return scores

@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -84,15 +84,26 @@ class Chain:
             for item, own in self._describe(items, checked, check)
         ]
 
-    def outputs(self, items: Sequence[Input], pace: Pace, *, find: bool = True) -> list[Outputs]:
-        """Run the members over one batch. Without `find`, only given spans are scored."""
+    def outputs(
+        self,
+        items: Sequence[Input],
+        pace: Pace,
+        *,
+        find: bool = True,
+        without: Collection[str] = (),
+    ) -> list[Outputs]:
+        """Run the members over one batch. Unless `find`, only given spans are scored.
+
+        `without` names classifiers whose answers the caller does not need.
+        """
         words = self.predictor.words([item.text for item in items], pace, tag=find)
         found = [self.decoder.find(own) if find else [] for own in words]
         requests = [
             (own, places_of([*spans, *(item.spans or ())]))
             for item, own, spans in zip(items, words, found, strict=True)
         ]
-        return list(map(Outputs, words, found, self.predictor.spans(requests, pace)))
+        scores = self.predictor.spans(requests, pace, without=without)
+        return list(map(Outputs, words, found, scores))
 
     def _results(self, items: Iterable[Input], options: Options) -> Iterator[Any]:
         for item, describer in self._describe(items, options, lambda: None):
@@ -113,8 +124,9 @@ class Chain:
     ) -> Iterator[tuple[Input, Describer]]:
         pace = Pace(batch_size=options.batch_size, before_batch=before_batch)
         decoder, language = self.decoder, options.language
+        idle = decoder.settings.given_only
         for batch in batches(items):
-            raw = iter(self.outputs([i for i in batch if i.spans is None], pace))
+            raw = iter(self.outputs([i for i in batch if i.spans is None], pace, without=idle))
             given = iter(self.outputs([i for i in batch if i.spans is not None], pace, find=False))
             for item in batch:
                 own = next(raw if item.spans is None else given)

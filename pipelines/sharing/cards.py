@@ -23,6 +23,8 @@ _PAPERS_MEMBERS_ONLY = (
     "si.crf",
     "si.arguments",
     "tc.plain",
+    "si.word",
+    "tc.given",
     "tc.transfer",
     "tc.arguments",
     "lengths.s",

@@ -52,6 +52,7 @@ class ClassifierSettings:
     plain: bool = True
     transfer: bool = True
     fit_rules: bool = True
+    given_only: bool = False
     swapped_names: bool = False
     arguments: dict[str, Any] = field(default_factory=dict)
 
@@ -122,6 +123,9 @@ class Recipe:
                 si.decoding != "techniques"
                 or bool(si.seeds and si.word_techniques)
                 or bool(single.members and single.word_techniques)
+            ),
+            "tc.given_only needs a single-pass member, to judge found spans": (
+                bool(single.members) or not self.tc.given_only
             ),
             "si.ensemble must be union or mean": si.ensemble in ("union", "mean"),
             "si.decoding must be marginals or techniques for a mean or a single-pass member": (

@@ -73,7 +73,8 @@ class Decoder:
         """What the judge needs to name and score the spans that `find` gave."""
         case = self.given_case(words.text, spans, scores, language)
         from_taggers = self.finder.evidence(words, case.evidence.spans)
-        return replace(case, spans=spans, from_taggers=from_taggers)
+        posteriors = {n: p for n, p in case.posteriors.items() if n not in self.settings.given_only}
+        return replace(case, spans=spans, posteriors=posteriors, from_taggers=from_taggers)
 
     def sentence_chances(self, words: WordScores) -> np.ndarray:
         """[sentences]: the chance that each holds any propaganda."""

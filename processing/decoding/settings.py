@@ -1,6 +1,6 @@
 """The choices and fitted numbers of a decoder. `docs/formats.md` describes each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
@@ -18,6 +18,7 @@ class DecodingSettings:
     span_threshold: float = 0.0
     passages: bool = False
     whole_spans: bool = True
+    given_only: Sequence[str] = ()
     further_technique_threshold: float = 1.0
     rule_constants: RuleConstants = field(default_factory=RuleConstants)
     sentence_weights: Mapping[str, float] = field(default_factory=lambda: {"peak": 1.0})
