@@ -72,7 +72,7 @@ class Describer:
     def article(self) -> Json:
         words, labels = self._words, self._decoder.labels
         count = count_words(words.text)
-        rates = self._shares() * self._decoder.start_chances(words)[:, None] * 1000 / max(count, 1)
+        rates = self._decoder.expected_spans(words, self._shares()) * 1000 / max(count, 1)
         is_own = np.ones(len(rates), bool)
         for quotation in self._quotations.spans:
             is_own[words.words_of(quotation)] = False

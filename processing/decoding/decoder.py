@@ -86,7 +86,14 @@ class Decoder:
 
     def technique_shares(self, words: WordScores, case: Case, scores: np.ndarray) -> np.ndarray:
         """[words, techniques], from the found case and the judge's scores for it."""
-        return levels.technique_shares(words, case.evidence.spans, scores, self._prior)
+        if self.settings.decoding == "techniques":
+            return levels.curve_shares(words)
+        return levels.score_shares(words, case.evidence.spans, scores, self._prior)
+
+    def expected_spans(self, words: WordScores, shares: np.ndarray) -> np.ndarray:
+        """[words, techniques]: the spans that start at each word, from `technique_shares`."""
+        weights = np.array([self.settings.share_weights.get(label, 1.0) for label in self.labels])
+        return np.asarray(levels.reweighted(shares, weights) * self.start_chances(words)[:, None])
 
     @cached_property
     def _prior(self) -> np.ndarray:

@@ -37,18 +37,22 @@ def start_features(words: WordScores) -> Features:
     return {"start": log_odds(words.mean_probabilities[:, BEGIN])}
 
 
-def technique_shares(
+def curve_shares(words: WordScores) -> np.ndarray:
+    """[words, techniques]: how the techniques' curves divide a word, if it is propaganda."""
+    return reweighted(np.stack(list(words.covering.values()), axis=1))
+
+
+def score_shares(
     words: WordScores, places: Sequence[Span], scores: np.ndarray, prior: np.ndarray
 ) -> np.ndarray:
-    """[words, techniques]: how the techniques divide a word, if it is propaganda.
+    """The same for flat spans. A found place has its `scores`, and the rest the prior."""
+    shares = np.tile(prior, (len(words.chances), 1))
+    for place, own in zip(places, scores, strict=True):
+        shares[words.words_of(place)] = own
+    return reweighted(shares)
 
-    Flat taggers know no technique. Then a found place has its `scores`, and the rest the prior.
-    """
-    if words.covering:
-        shares = np.stack(list(words.covering.values()), axis=1).astype(float)
-    else:
-        shares = np.tile(prior, (len(words.chances), 1))
-        for place, own in zip(places, scores, strict=True):
-            shares[words.words_of(place)] = own
-    shares = shares.clip(min=1e-12)
+
+def reweighted(shares: np.ndarray, weights: np.ndarray | float = 1.0) -> np.ndarray:
+    """Rows that sum to one, after each column is multiplied by its weight."""
+    shares = shares.astype(float).clip(min=1e-12) * weights
     return np.asarray(shares / shares.sum(axis=1, keepdims=True))

@@ -23,6 +23,7 @@ class DecodingSettings:
     rule_constants: RuleConstants = field(default_factory=RuleConstants)
     sentence_weights: Mapping[str, float] = field(default_factory=lambda: {"peak": 1.0})
     start_weights: Mapping[str, float] = field(default_factory=lambda: {"start": 1.0})
+    share_weights: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any]) -> Self:

@@ -7,6 +7,7 @@ from propaganda_detection.pipelines.evaluation.predictions import Prediction
 from propaganda_detection.pipelines.training.fitting import operating_points
 from propaganda_detection.pipelines.training.fitting.held_out import HeldOut
 from propaganda_detection.pipelines.training.fitting.levels import fit_levels
+from propaganda_detection.pipelines.training.fitting.shares import fit_shares
 from propaganda_detection.pipelines.training.fitting.skew import Skew
 from propaganda_detection.pipelines.training.fitting.stacking import fit_and_cross_validate
 from propaganda_detection.processing.decoding.decoder import Decoder
@@ -35,6 +36,7 @@ def fit(
     skew = Skew.between([own.document for own in articles], corpus)
     decoder = operating_points.fit_rule_constants(start, articles) if fit_rules else start
     decoder = fit_levels(operating_points.fit_finder(decoder, articles), articles, skew)
+    decoder = fit_shares(decoder, articles, corpus)
     given = fit_and_cross_validate(decoder, articles, [own.given(decoder) for own in articles])
     cases = [own.found(decoder) for own in articles]
     found = fit_and_cross_validate(decoder, articles, cases, skew.techniques)

@@ -13,9 +13,9 @@ from typing import Self
 from propaganda_detection.processing.spans import Document, merge_overlapping
 
 # Added to both counts, so that a rare technique hardly moves.
-_PRIOR_SPANS = 10
+PRIOR_SPANS = 10
 # The members themselves notice the rest of a difference in density.
-_UNNOTICED_SHARE = 0.5
+UNNOTICED_SHARE = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,12 +30,12 @@ class Skew:
     def between(cls, sample: Sequence[Document], corpus: Sequence[Document]) -> Self:
         seen, known = _counts(sample), _counts(corpus)
         size, scale = _characters(sample) / _characters(corpus), seen.total() / known.total()
-        density = _UNNOTICED_SHARE * math.log(size * _labelled(corpus) / _labelled(sample))
+        density = UNNOTICED_SHARE * math.log(size * _labelled(corpus) / _labelled(sample))
         techniques = {
-            label: density + math.log((scale * count + _PRIOR_SPANS) / (seen[label] + _PRIOR_SPANS))
+            label: density + math.log((scale * count + PRIOR_SPANS) / (seen[label] + PRIOR_SPANS))
             for label, count in known.items()
         }
-        starts = _UNNOTICED_SHARE * math.log(size / scale)
+        starts = UNNOTICED_SHARE * math.log(size / scale)
         return cls(sentences=density, starts=starts, techniques=techniques)
 
 

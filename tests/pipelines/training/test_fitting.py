@@ -1,5 +1,7 @@
 """Fitting on plain arrays, from simulated members whose true chances are known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ from propaganda_detection.pipelines.training.fitting.fit import fit
 from propaganda_detection.pipelines.training.fitting.held_out import HeldOut
 from propaganda_detection.pipelines.training.fitting.skew import Skew
 from propaganda_detection.processing.decoding.decoder import Decoder
+from propaganda_detection.processing.decoding.levels import curve_shares
 from propaganda_detection.processing.decoding.scores import SpanScores, WordScores
 from propaganda_detection.processing.rules.stacker import log_odds
 from propaganda_detection.processing.rules.tables import RuleTables
@@ -72,6 +75,23 @@ def test_sentence_chances_and_expected_spans_add_up_to_the_gold(articles):
     assert sum(own.words.chances.sum() for own in articles) > 1.3 * gold
     assert sum(p.expected_spans for p in predictions) == pytest.approx(gold, rel=0.02)
     assert sum(p.sentence_chances.sum() for p in predictions) == pytest.approx(gold, rel=0.02)
+
+
+def test_curves_that_favour_a_technique_still_give_its_true_part_of_the_rate(articles):
+    def biased(own):
+        covering = own.words.covering | {"Scare": own.words.covering["Scare"] + 2}
+        return replace(own, words=replace(own.words, covering=covering))
+
+    def part(decoder):
+        shares = ((own.words, curve_shares(own.words)) for own in articles)
+        counts = sum(decoder.expected_spans(*own).sum(axis=0) for own in shares)
+        return counts[1] / counts.sum()
+
+    articles = list(map(biased, articles))
+    decoder = fitted(articles).decoder
+    truth = np.mean([span.label == "Scare" for own in articles for span in own.document.spans])
+    assert part(decoder.with_settings(share_weights={})) > truth + 0.25
+    assert part(decoder) == pytest.approx(truth, abs=0.03)
 
 
 def test_a_sample_with_more_propaganda_than_its_corpus_gives_lower_chances(articles):
