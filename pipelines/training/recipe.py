@@ -194,6 +194,9 @@ def load_recipe(source: str | Path | None, overrides: Mapping[str, Any] | None =
     overrides = dict(overrides or {})
     if str(source) in shipped and (overrides.get("encoder") or overrides.get("start_from")):
         overrides.setdefault("layers", 0)  # A shipped recipe's count suits only its own encoder.
+    if str(source) in shipped and isinstance(count := overrides.get("single_pass.members"), int):
+        for number in range(count, table["single_pass"]["members"]):
+            table["members"].pop(f"single-{number + 1}", None)
     for key in sorted(overrides, key=lambda key: (key.startswith("members"), key.count("."))):
         _override(table, key, overrides[key])
         if key.startswith("members"):

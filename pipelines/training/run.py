@@ -49,7 +49,18 @@ def choose_recipe(source: str | Path | None, overrides: Mapping[str, Any], outpu
     if source in (None, *SHIPPED_NAMES) and (begun := recipe_of_earlier_release(output)):
         _log.warning("An earlier release began %s, so it goes on with its own settings", output)
         return begun
-    return load_recipe(source, overrides)
+    recipe = load_recipe(source, overrides)
+    if source in SHIPPED_NAMES and recipe.start_from and recipe.single_pass.members > 1:
+        # A further member's settings suit its own encoder, which that model does not have.
+        start = _start_config(recipe)
+        count = len({*(start.taggers or ())} & {*(start.classifiers or ())})
+        if 0 < count < recipe.single_pass.members:
+            return load_recipe(source, {"single_pass.members": count, **overrides})
+    return recipe
+
+
+def _start_config(recipe: Recipe) -> PropagandaDetectorConfig:
+    return read_detector_config(model_folder(resolve_model(recipe.start_from)), recipe.start_from)
 
 
 def run_recipe(
@@ -123,8 +134,7 @@ def _labels(recipe: Recipe, documents: Sequence[Document]) -> list[str]:
     """The data's labels. If most are techniques of the model to go on from, its others stay."""
     own = set(labels_of(documents))
     if recipe.start_from and recipe.keep_labels:
-        folder = model_folder(resolve_model(recipe.start_from))
-        known = set(read_detector_config(folder, recipe.start_from).labels)
+        known = set(_start_config(recipe).labels)
         if len(own & known) > len(own - known) and known - own:
             _log.info(
                 "Keeping %d techniques of %s that the data lacks; keep_labels=false drops them",

@@ -6,6 +6,7 @@ from transformers import TrainingArguments
 from propaganda_detection import InputError
 from propaganda_detection.pipelines.training.loop.arguments import training_arguments
 from propaganda_detection.pipelines.training.recipe import load_recipe
+from propaganda_detection.pipelines.training.run import choose_recipe
 
 
 def test_the_papers_recipe(tmp_path):
@@ -37,6 +38,18 @@ def test_a_members_own_settings_beat_the_file_and_yield_to_a_general_override():
     stage = {"single_pass.arguments.learning_rate": 0.1}
     assert load_recipe("accurate", own | stage).for_member("single-1") == large
     assert load_recipe("accurate", {"encoder": "own"}).for_member("single-1").encoder == "own"
+
+
+def test_accurate_may_do_without_its_second_single_pass_member():
+    assert set(load_recipe("accurate", {"single_pass.members": 1}).members) == {"single-1"}
+
+
+def test_going_on_adds_no_second_single_pass_member_unless_asked(tiny_student, tmp_path):
+    def count(**overrides):
+        overrides["start_from"] = str(tiny_student)
+        return choose_recipe("accurate", overrides, tmp_path).single_pass.members
+
+    assert (count(), count(**{"single_pass.members": 2})) == (1, 2)
 
 
 def test_fast_drops_layers_of_its_own_encoder_only():
