@@ -92,7 +92,7 @@ class RobertaCrfForTokenClassification(Member):
             loss = -(likelihood * words.any(dim=1)).mean()
         if not self.config.techniques:
             return TaggerOutput(loss=loss, logits=logits)
-        if labels is not None and covered is not None:
+        if loss is not None and labels is not None and covered is not None:
             errors = word_technique_loss(covering, covered, _chances(labels))
             weight = 1.0 if labels.is_floating_point() else TECHNIQUE_WEIGHT
             loss = loss + weight * errors / len(labels)
