@@ -14,6 +14,7 @@ from propaganda_detection.modeling.member_configs import MemberConfig
 from propaganda_detection.processing.errors import InputError
 
 ADAPTER_FILE = "lora.safetensors"
+KEPT_UNITS = "kept_units"  # On a narrowed layer: which of the encoder's feed-forward units it has.
 _DOWN, _UP = ".lora_down", ".lora_up"
 _VALUES_DIGESTED_PER_TENSOR = 256
 
@@ -64,12 +65,37 @@ def halve_frozen_weights(member: nn.Module) -> None:
 
 
 def adapter_state(member: PreTrainedModel) -> dict[str, Tensor]:
-    """What LoRA training changed. Matrices are halved in size; the CRF and biases stay fp32."""
+    """What training changed. Matrices are halved in size; the CRF and biases stay fp32."""
+    changed: dict[str, Tensor] = {
+        n: own for n, own in member.named_parameters() if own.requires_grad
+    }
+    layer: Any
+    for name, layer in member.named_modules():
+        if hasattr(layer, KEPT_UNITS):
+            changed[f"{name}.{KEPT_UNITS}"] = getattr(layer, KEPT_UNITS)
+            changed |= layer.output.dense.named_parameters(f"{name}.output.dense")
     return {
         name: (tensor if tensor.dim() == 1 or "crf" in name else tensor.half()).detach().cpu()
-        for name, tensor in member.named_parameters()
-        if tensor.requires_grad
+        for name, tensor in changed.items()
     }
+
+
+def kept_units(stored: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The feed-forward units that each narrowed layer of an adapter file has, by its name."""
+    suffix = f".{KEPT_UNITS}"
+    return {name.removesuffix(suffix): own for name, own in stored.items() if name.endswith(suffix)}
+
+
+def narrowed_state(
+    encoder: Mapping[str, Tensor], stored: Mapping[str, Tensor]
+) -> dict[str, Tensor]:
+    """An encoder's weights, with only the feed-forward units that an adapter file keeps."""
+    state = dict(encoder)
+    for layer, kept in kept_units(stored).items():
+        for part in ("weight", "bias"):
+            first, second = f"{layer}.intermediate.dense.{part}", f"{layer}.output.dense.{part}"
+            state[first], state[second] = encoder[first][kept], stored[second].float()
+    return state
 
 
 def encoder_digest(state: Mapping[str, Tensor]) -> str:
@@ -98,7 +124,7 @@ def merge_adapters(state: Mapping[str, Tensor], *, rank: int, alpha: float) -> d
     merged = {
         name: tensor.clone() if tensor.dim() == 1 else tensor
         for name, tensor in state.items()
-        if not name.endswith((_DOWN, _UP))
+        if not name.endswith((_DOWN, _UP, KEPT_UNITS))
     }
     for name, down in state.items():
         if name.endswith(_DOWN):

@@ -15,6 +15,7 @@ from propaganda_detection.modeling.adapters import (
     ADAPTER_FILE,
     adapted_encoder_state,
     merge_adapters,
+    narrowed_state,
 )
 from propaganda_detection.modeling.lean_layers import are_lean, run_lean
 from propaganda_detection.modeling.loading import quietly, reading_weights
@@ -56,7 +57,8 @@ class Member(RobertaPreTrainedModel):
             config = kwargs.get("config") or cls.config_class.from_pretrained(folder)
             with reading_weights(folder):
                 trained = load_file(folder / ADAPTER_FILE)
-            state = {**adapted_encoder_state(config, **access_options(kwargs)), **trained}
+            encoder = adapted_encoder_state(config, **access_options(kwargs))
+            state = narrowed_state(encoder, trained) | trained
             kept = {key: kwargs[key] for key in _RUNTIME_OPTIONS if key in kwargs}
             source, kwargs = None, kept | _merged(config, state, dtype=kwargs.get("dtype"))
         with reading_weights(pretrained_model_name_or_path):

@@ -21,6 +21,7 @@ from propaganda_detection.modeling.detector import MEMBERS_FOLDER
 from propaganda_detection.modeling.kernels import cpu_kernels, has_fast_int8
 from propaganda_detection.modeling.lean_layers import quantize_frozen_weights
 from propaganda_detection.modeling.member import Member
+from propaganda_detection.modeling.narrowing import narrow
 from propaganda_detection.modeling.single_pass import RobertaSinglePassModel
 from propaganda_detection.modeling.storage import save_mean, save_trained
 from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
@@ -45,6 +46,7 @@ _log = logging.getLogger(__name__)
 _Rows: TypeAlias = Dataset | list[dict[str, Any]]
 _Labelled = tuple[str, SoftLabels]
 _SWAPPED_SHARE = 1 / 3
+_SAMPLED_WINDOWS = 640
 _Metrics = Callable[[EvalPrediction], dict[str, float]]
 
 
@@ -142,16 +144,30 @@ class MemberStages:
         # Beside the gold, each taught window is seen once. On their own, once in each epoch.
         optional = list(map(_is_empty, gold)) if gold else [False] * len(taught)
         set_seed(arguments.seed)
-        head = {"word_techniques": settings.word_techniques}
         self._train(
             name,
-            new_member(RobertaSinglePassModel, self.recipe, self.labels, source, **head),
+            self._new_single_pass(source),
             arguments,
             gold + taught,
             self._windows(map(self._certain, self.held_out), repeat(False)),
             optional=optional,
             optional_share=settings.empty_window_share,
         )
+
+    def narrow_single_pass(self, name: str, seed: int, source: Path) -> None:
+        """Store a trained member with fewer feed-forward units, unless it has few enough."""
+        settings = self.recipe.single_pass
+        if PartialState().is_main_process:
+            set_seed(seed)
+            member = self._new_single_pass(source)
+            if settings.units < member.config.intermediate_size:
+                gold = self._windows(map(self._certain, self.training), repeat(False))
+                batches = map(Collator(member.config.pad_token_id or 0), _sample(gold, seed))
+                with cpu_kernels(fp32=True):
+                    narrow(member, batches, settings.units)
+            save_trained(member, finished := self.output / "work" / name / "finished")
+            self._keep(name, finished)
+        PartialState().wait_for_everyone()
 
     def average(self, name: str, folds: Sequence["MemberStages"]) -> None:
         """Make a member from the mean of its folds' weights."""
@@ -164,6 +180,10 @@ class MemberStages:
     @property
     def _teaches_the_papers_members(self) -> bool:
         return bool(self.unlabelled) and not self.recipe.single_pass.members
+
+    def _new_single_pass(self, source: Path | None) -> Member:
+        head = {"word_techniques": self.recipe.single_pass.word_techniques}
+        return new_member(RobertaSinglePassModel, self.recipe, self.labels, source, **head)
 
     def _certain(self, document: Document) -> _Labelled:
         encoded = self.encoder.encode(document.text)
@@ -306,6 +326,14 @@ def _tagger_row(window: dict[str, Any], *, is_soft: bool) -> dict[str, Any]:
     tags = window["tag_labels"]
     labels = tags if is_soft else np.where(tags.any(axis=1), tags.argmax(axis=1), alignment.IGNORED)
     return {"input_ids": window["input_ids"], "labels": labels, "covered": window["word_labels"]}
+
+
+def _sample(windows: list[dict[str, Any]], seed: int) -> list[list[dict[str, Any]]]:
+    """Batches of similar length, from windows with a span three times as often as from others."""
+    waits = np.random.default_rng(seed).exponential([3 if _is_empty(row) else 1 for row in windows])
+    drawn = [windows[index] for index in waits.argsort()[:_SAMPLED_WINDOWS]]
+    drawn.sort(key=lambda row: len(row["input_ids"]))
+    return [drawn[start : start + 8] for start in range(0, len(drawn), 8)]
 
 
 def _is_empty(row: dict[str, Any]) -> bool:

@@ -13,6 +13,7 @@ from propaganda_detection.modeling.detector_config import PropagandaDetectorConf
 from propaganda_detection.pipelines.training.examples import fold_articles, split_articles
 from propaganda_detection.pipelines.training.members import MemberStages
 from propaganda_detection.pipelines.training.recipe import Recipe
+from propaganda_detection.processing.errors import InputError
 
 _CLASSIFIERS = {
     "tc-plain": RobertaSpanForSequenceClassification,
@@ -84,6 +85,19 @@ def plan_stages(
                 yield Stage(name=f"{name}, taught", result=own.member_folder(name), run=run)
         starts |= {name: lessons.member_folder(own) for name, own in pupils.items() if own}
         whole, *parts = (replace(part, unlabelled=[]) for part in (whole, *parts))
+    if recipe.single_pass.units:
+        # Once for all folds, whose weights could not be averaged if they kept different units.
+        narrowing = replace(parts[0], output=whole.work / "narrowed")
+        for name in filter(single.__contains__, wanted):
+            if name not in starts:
+                raise InputError(
+                    "single_pass.units narrows a trained member, so it needs --from, "
+                    "or --unlabelled with single_pass.gold_last"
+                )
+            own = replace(narrowing, recipe=recipe.for_member(name))
+            run = partial(own.narrow_single_pass, name, seeds[name], starts[name])
+            starts[name] = own.member_folder(name)
+            yield Stage(name=f"{name}, narrowed", result=starts[name], run=run)
 
     def trained(part: MemberStages, name: str, title: str) -> Stage:
         own, source = replace(part, recipe=recipe.for_member(name)), starts.get(name)

@@ -64,6 +64,7 @@ class SinglePassSettings:
     members: int = 0
     teacher: str = "base"
     screen: str = ""
+    units: int = 0
     empty_window_share: float = 1.0
     word_techniques: bool = False
     swapped_names: bool = False
@@ -115,6 +116,7 @@ class Recipe:
             "twin_weight must not be negative": self.twin_weight >= 0,
             "lengths must be positive": min(dataclasses.astuple(self.lengths)) > 0,
             "single_pass.members must not be negative": single.members >= 0,
+            "single_pass.units must not be negative": single.units >= 0,
             "si.seeds must be at least 1, or 0 beside single-pass members": (
                 si.seeds >= (0 if single.members else 1)
             ),

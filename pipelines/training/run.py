@@ -101,12 +101,12 @@ def run_recipe(
         work=output / "work",
     )
     parts = held_out_parts(whole)
+    plan = list(plan_stages(whole, parts, sources, only))
     processes.wait_for_everyone()
     if processes.is_main_process:
         counts = processes.num_processes, torch.get_num_threads()
         _log.info("Device: %s, processes: %d, threads in each: %d", device, *counts)
         claim_folder(output, recipe, digest)
-    plan = list(plan_stages(whole, parts, sources, only))
     for number, stage in enumerate(plan, start=1):
         _run_stage(output, stage, f"{number} of {len(plan) + (not only)}")
     if not only and processes.is_main_process:

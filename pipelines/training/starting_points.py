@@ -10,8 +10,11 @@ from torch import Tensor
 
 from propaganda_detection.modeling.adapters import (
     ADAPTER_FILE,
+    KEPT_UNITS,
     adapted_encoder_state,
     encoder_digest,
+    kept_units,
+    narrowed_state,
     prepare_for_training,
 )
 from propaganda_detection.modeling.encoders import encoder_architecture, encoder_state
@@ -77,7 +80,11 @@ def new_member(
         state = {name: tensor for name, tensor in trained.items() if name.startswith("roberta.")}
     config.base_encoder_digest = encoder_digest(state) if config.base_encoder else None
     with quietly():
-        member: M = kind.from_pretrained(None, config=config, state_dict=state)
+        member: M = kind.from_pretrained(
+            None, config=config, state_dict=narrowed_state(state, trained)
+        )
+    for layer, kept in kept_units(trained).items():
+        setattr(member.get_submodule(layer), KEPT_UNITS, kept)
     prepare_for_training(member)
     if source:
         member.load_state_dict(_inherited(member, member_config(source), trained), strict=False)
