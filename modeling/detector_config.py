@@ -30,6 +30,10 @@ class PropagandaDetectorConfig(PreTrainedConfig):
         return list(dict.fromkeys([*(self.taggers or ()), *(self.classifiers or ())]))
 
     @property
+    def single_pass_members(self) -> list[str]:
+        return [name for name in self.classifiers or () if name in (self.taggers or ())]
+
+    @property
     def labels(self) -> list[str]:
         """The techniques, in the order of the classifiers' outputs."""
         names: dict[Any, str] = self.id2label or {}

@@ -52,8 +52,7 @@ def choose_recipe(source: str | Path | None, overrides: Mapping[str, Any], outpu
     recipe = load_recipe(source, overrides)
     if source in SHIPPED_NAMES and recipe.start_from and recipe.single_pass.members > 1:
         # A further member's settings suit its own encoder, which that model does not have.
-        start = _start_config(recipe)
-        count = len({*(start.taggers or ())} & {*(start.classifiers or ())})
+        count = len(_start_config(recipe).single_pass_members)
         if 0 < count < recipe.single_pass.members:
             return load_recipe(source, {"single_pass.members": count, **overrides})
     return recipe

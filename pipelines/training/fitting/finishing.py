@@ -46,7 +46,7 @@ def finish_model(
     config.label2id = {label: index for index, label in enumerate(whole.labels)}
     config.lengths = asdict(recipe.lengths)
     config.decoding, config.ensemble = recipe.si.decoding, recipe.si.ensemble
-    paired = [name for name in config.classifiers or () if name not in (config.taggers or ())]
+    paired = [name for name in config.classifiers or () if name not in config.single_pass_members]
     config.given_only = paired if recipe.tc.given_only else []
     foreign = sum(is_plainly_not_english(document.text) for document in documents)
     config.english_only = (
