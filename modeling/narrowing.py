@@ -75,7 +75,7 @@ def _narrow_layer(layer: Any, moments: _Moments, units: int) -> None:
         first.lora_up.data, second.lora_down.data = first.lora_up[kept], second.lora_down[:, kept]
         second.lora_up.zero_()  # The refitted matrix holds what this adapter had learnt.
     earlier = getattr(layer, KEPT_UNITS, None)
-    setattr(layer, KEPT_UNITS, kept if earlier is None else earlier[kept])
+    layer.register_buffer(KEPT_UNITS, kept if earlier is None else earlier[kept])
 
 
 def _drop_units(weight: Tensor, moments: _Moments, units: int) -> tuple[Tensor, Tensor]:

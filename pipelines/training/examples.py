@@ -1,16 +1,20 @@
-"""Documents as `datasets` tables of model inputs, and the split that holds some articles out."""
+"""Documents as rows of model inputs, and the split that holds some articles out."""
 
 import hashlib
 import uuid
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
 from datasets import Dataset, Features, Value
 
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.spans import Document
+from propaganda_detection.processing.text import alignment
 from propaganda_detection.processing.text.segmentation import without_surrogates
+from propaganda_detection.processing.text.soft_labels import SoftLabels
+from propaganda_detection.processing.text.swaps import swap_names
 
 _FEATURES = Features(
     {
@@ -18,6 +22,8 @@ _FEATURES = Features(
         "spans": [{"start": Value("int64"), "end": Value("int64"), "label": Value("string")}],
     }
 )
+_SAMPLED_WINDOWS = 640
+Labelled = tuple[str, SoftLabels]
 Split = tuple[list[Document], list[Document]]  # Training articles, and held-out ones.
 
 
@@ -80,3 +86,34 @@ def build_examples(
         keep_in_memory=True,
         new_fingerprint=uuid.uuid4().hex,
     )
+
+
+def with_swapped_names(articles: Iterable[Labelled], swaps: Iterator[bool]) -> Iterator[Labelled]:
+    for text, labels in articles:
+        swapped = swap_names(text) if next(swaps) else None
+        yield (swapped.text, labels.moved(swapped)) if swapped else (text, labels)
+
+
+def swapped_document(document: Document) -> Document:
+    swapped = swap_names(document.text)
+    return replace(document, text=swapped.text, spans=tuple(map(swapped.moved, document.spans)))
+
+
+def tagger_row(window: dict[str, Any], *, is_soft: bool) -> dict[str, Any]:
+    """The CRF's likelihood needs plain tags; a teacher's probabilities train its marginals."""
+    tags = window["tag_labels"]
+    labels = tags if is_soft else np.where(tags.any(axis=1), tags.argmax(axis=1), alignment.IGNORED)
+    return {"input_ids": window["input_ids"], "labels": labels, "covered": window["word_labels"]}
+
+
+def sample_batches(windows: list[dict[str, Any]], seed: int) -> list[list[dict[str, Any]]]:
+    """Batches of similar length, from windows with a span three times as often as from others."""
+    waits = np.random.default_rng(seed).exponential([3 if is_empty(row) else 1 for row in windows])
+    drawn = [windows[index] for index in waits.argsort()[:_SAMPLED_WINDOWS]]
+    drawn.sort(key=lambda row: len(row["input_ids"]))
+    return [drawn[start : start + 8] for start in range(0, len(drawn), 8)]
+
+
+def is_empty(row: dict[str, Any]) -> bool:
+    in_spans = row["tag_labels"][:, [alignment.BEGIN, alignment.INSIDE]]
+    return not len(row["span_labels"]) and not in_spans.any()

@@ -4,7 +4,7 @@ import json
 import logging
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import repeat
 from pathlib import Path
@@ -14,6 +14,7 @@ import numpy as np
 import torch
 from accelerate import PartialState
 from datasets import Dataset
+from tqdm.auto import tqdm
 from transformers import EvalPrediction, TrainingArguments, set_seed
 
 from propaganda_detection.modeling.adapters import halve_frozen_weights
@@ -26,13 +27,25 @@ from propaganda_detection.modeling.single_pass import RobertaSinglePassModel
 from propaganda_detection.modeling.storage import save_mean, save_trained
 from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
 from propaganda_detection.pipelines.training.candidates import taught_pairs
-from propaganda_detection.pipelines.training.examples import build_examples
+from propaganda_detection.pipelines.training.examples import (
+    Labelled,
+    build_examples,
+    is_empty,
+    sample_batches,
+    swapped_document,
+    tagger_row,
+    with_swapped_names,
+)
 from propaganda_detection.pipelines.training.loop.arguments import training_arguments
 from propaganda_detection.pipelines.training.loop.batches import Collator
 from propaganda_detection.pipelines.training.loop.trainer import MemberTrainer
 from propaganda_detection.pipelines.training.loop.trunk_cache import TrunkCache
 from propaganda_detection.pipelines.training.recipe import Recipe
-from propaganda_detection.pipelines.training.starting_points import new_member
+from propaganda_detection.pipelines.training.starting_points import (
+    M,
+    new_member,
+    shaped_as_checkpoint,
+)
 from propaganda_detection.pipelines.training.teaching import teach
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.scoring.metrics import PropagandaMetric
@@ -40,13 +53,10 @@ from propaganda_detection.processing.spans import Document, Span
 from propaganda_detection.processing.text import alignment
 from propaganda_detection.processing.text.encoding import TextEncoder
 from propaganda_detection.processing.text.soft_labels import SoftLabels, soft_windows
-from propaganda_detection.processing.text.swaps import swap_names
 
 _log = logging.getLogger(__name__)
 _Rows: TypeAlias = Dataset | list[dict[str, Any]]
-_Labelled = tuple[str, SoftLabels]
 _SWAPPED_SHARE = 1 / 3
-_SAMPLED_WINDOWS = 640
 _Metrics = Callable[[EvalPrediction], dict[str, float]]
 
 
@@ -75,16 +85,16 @@ class MemberStages:
         settings = self.recipe.si
         arguments = self._arguments(name, seed, settings.arguments)
         head = {"techniques": list(self.labels) if settings.word_techniques else None}
-        tagger = new_member(
-            RobertaCrfForTokenClassification, self.recipe, alignment.TAGS, source, **head
+        tagger = self._member(
+            RobertaCrfForTokenClassification, name, alignment.TAGS, source, **head
         )
         swaps = self._swaps(settings.swapped_names, seed)
         training: _Rows
         if (is_taught := self._teaches_the_papers_members) or settings.word_techniques:
             gold = self._windows(map(self._certain, self.training), swaps)
             taught = self._windows(self._taught(str(arguments.device)), swaps) if is_taught else []
-            training = [_tagger_row(row, is_soft=is_taught) for row in gold + taught]
-            optional = list(map(_is_empty, gold))
+            training = [tagger_row(row, is_soft=is_taught) for row in gold + taught]
+            optional = list(map(is_empty, gold))
             set_seed(arguments.seed)
         else:
             training = self._examples(self.training, alignment.tag_windows, swaps)
@@ -109,13 +119,13 @@ class MemberStages:
         if source and not source.is_dir():
             raise InputError(f"{name} starts from {source.name}, so train that first")
         arguments = self._arguments(name, seed, self.recipe.tc.arguments)
-        classifier = new_member(kind, self.recipe, self.labels, source)
+        classifier = self._member(kind, name, self.labels, source)
         pairs = partial(alignment.pair_spans, labels=self.labels)
         swaps = self._swaps(self.recipe.tc.swapped_names, seed)
         gold = self._examples(self.training, pairs, swaps)
         training: _Rows = gold
         if self._teaches_the_papers_members:
-            lessons = _shown(self._taught(str(arguments.device)), swaps)
+            lessons = with_swapped_names(self._taught(str(arguments.device)), swaps)
             # Trainer's own smoothing takes no probabilities as labels.
             smoothing, arguments.label_smoothing_factor = arguments.label_smoothing_factor, 0.0
             training = taught_pairs(self.encoder, gold, lessons, len(self.labels), smoothing)
@@ -142,11 +152,11 @@ class MemberStages:
         gold = self._windows(map(self._certain, self.training), swaps())
         taught = self._windows(self._taught(str(arguments.device)), swaps())
         # Beside the gold, each taught window is seen once. On their own, once in each epoch.
-        optional = list(map(_is_empty, gold)) if gold else [False] * len(taught)
+        optional = list(map(is_empty, gold)) if gold else [False] * len(taught)
         set_seed(arguments.seed)
         self._train(
             name,
-            self._new_single_pass(source),
+            self._single_pass(name, source),
             arguments,
             gold + taught,
             self._windows(map(self._certain, self.held_out), repeat(False)),
@@ -157,14 +167,15 @@ class MemberStages:
     def narrow_single_pass(self, name: str, seed: int, source: Path) -> None:
         """Store a trained member with fewer feed-forward units, unless it has few enough."""
         settings = self.recipe.single_pass
+        set_seed(seed)
+        member = self._single_pass(name, source)
+        # In every process, since a long wait for the first would time out.
+        if settings.units < member.config.intermediate_size:
+            gold = self._windows(map(self._certain, self.training), repeat(False))
+            batches = map(Collator(member.config.pad_token_id or 0), sample_batches(gold, seed))
+            with cpu_kernels(fp32=True):
+                narrow(member, tqdm(list(batches), desc="narrowing", unit="batch"), settings.units)
         if PartialState().is_main_process:
-            set_seed(seed)
-            member = self._new_single_pass(source)
-            if settings.units < member.config.intermediate_size:
-                gold = self._windows(map(self._certain, self.training), repeat(False))
-                batches = map(Collator(member.config.pad_token_id or 0), _sample(gold, seed))
-                with cpu_kernels(fp32=True):
-                    narrow(member, batches, settings.units)
             save_trained(member, finished := self.output / "work" / name / "finished")
             self._keep(name, finished)
         PartialState().wait_for_everyone()
@@ -181,15 +192,22 @@ class MemberStages:
     def _teaches_the_papers_members(self) -> bool:
         return bool(self.unlabelled) and not self.recipe.single_pass.members
 
-    def _new_single_pass(self, source: Path | None) -> Member:
-        head = {"word_techniques": self.recipe.single_pass.word_techniques}
-        return new_member(RobertaSinglePassModel, self.recipe, self.labels, source, **head)
+    def _member(
+        self, kind: type[M], name: str, labels: Sequence[str], source: Path | None, **head: Any
+    ) -> M:
+        member = new_member(kind, self.recipe, labels, source, **head)
+        checkpoint = _last_whole_checkpoint(self.output / "work" / name)
+        return shaped_as_checkpoint(member, Path(checkpoint)) if checkpoint else member
 
-    def _certain(self, document: Document) -> _Labelled:
+    def _single_pass(self, name: str, source: Path | None) -> Member:
+        head = {"word_techniques": self.recipe.single_pass.word_techniques}
+        return self._member(RobertaSinglePassModel, name, self.labels, source, **head)
+
+    def _certain(self, document: Document) -> Labelled:
         encoded = self.encoder.encode(document.text)
         return document.text, SoftLabels.certain(encoded, document.spans, self.labels)
 
-    def _taught(self, device: str) -> Iterable[_Labelled]:
+    def _taught(self, device: str) -> Iterable[Labelled]:
         if not self.unlabelled:
             return []
         folder = self.work / "teacher-labels"
@@ -201,12 +219,10 @@ class MemberStages:
         while True:
             yield is_wanted and random.random() < _SWAPPED_SHARE
 
-    def _windows(
-        self, articles: Iterable[_Labelled], swaps: Iterator[bool]
-    ) -> list[dict[str, Any]]:
+    def _windows(self, articles: Iterable[Labelled], swaps: Iterator[bool]) -> list[dict[str, Any]]:
         return [
             row
-            for text, labels in _shown(articles, swaps)
+            for text, labels in with_swapped_names(articles, swaps)
             for row in soft_windows(self.encoder, self.encoder.encode(text), labels)
         ]
 
@@ -218,7 +234,7 @@ class MemberStages:
     def _examples(
         self, documents: Sequence[Document], function: Callable[..., Any], swaps: Iterator[bool]
     ) -> Dataset:
-        shown = [_swapped(own) if next(swaps) else own for own in documents]
+        shown = [swapped_document(own) if next(swaps) else own for own in documents]
         return build_examples(shown, function, encoder=self.encoder)
 
     def _train(
@@ -308,37 +324,6 @@ class MemberStages:
             [Span(s.start, s.end, self.labels[next(best)]) for s in spans] for spans in gold
         ]
         return PropagandaMetric("tc").compute_spans(predictions=predicted, references=gold)
-
-
-def _shown(articles: Iterable[_Labelled], swaps: Iterator[bool]) -> Iterator[_Labelled]:
-    for text, labels in articles:
-        swapped = swap_names(text) if next(swaps) else None
-        yield (swapped.text, labels.moved(swapped)) if swapped else (text, labels)
-
-
-def _swapped(document: Document) -> Document:
-    swapped = swap_names(document.text)
-    return replace(document, text=swapped.text, spans=tuple(map(swapped.moved, document.spans)))
-
-
-def _tagger_row(window: dict[str, Any], *, is_soft: bool) -> dict[str, Any]:
-    """The CRF's likelihood needs plain tags; a teacher's probabilities train its marginals."""
-    tags = window["tag_labels"]
-    labels = tags if is_soft else np.where(tags.any(axis=1), tags.argmax(axis=1), alignment.IGNORED)
-    return {"input_ids": window["input_ids"], "labels": labels, "covered": window["word_labels"]}
-
-
-def _sample(windows: list[dict[str, Any]], seed: int) -> list[list[dict[str, Any]]]:
-    """Batches of similar length, from windows with a span three times as often as from others."""
-    waits = np.random.default_rng(seed).exponential([3 if _is_empty(row) else 1 for row in windows])
-    drawn = [windows[index] for index in waits.argsort()[:_SAMPLED_WINDOWS]]
-    drawn.sort(key=lambda row: len(row["input_ids"]))
-    return [drawn[start : start + 8] for start in range(0, len(drawn), 8)]
-
-
-def _is_empty(row: dict[str, Any]) -> bool:
-    in_spans = row["tag_labels"][:, [alignment.BEGIN, alignment.INSIDE]]
-    return not len(row["span_labels"]) and not in_spans.any()
 
 
 def _last_whole_checkpoint(work: Path) -> str | None:

@@ -86,14 +86,14 @@ def plan_stages(
         starts |= {name: lessons.member_folder(own) for name, own in pupils.items() if own}
         whole, *parts = (replace(part, unlabelled=[]) for part in (whole, *parts))
     if recipe.single_pass.units:
+        if any(name not in starts for name in single):
+            raise InputError(
+                "single_pass.units narrows a trained member, so it needs --from, "
+                "or --unlabelled with single_pass.gold_last"
+            )
         # Once for all folds, whose weights could not be averaged if they kept different units.
         narrowing = replace(parts[0], output=whole.work / "narrowed")
         for name in filter(single.__contains__, wanted):
-            if name not in starts:
-                raise InputError(
-                    "single_pass.units narrows a trained member, so it needs --from, "
-                    "or --unlabelled with single_pass.gold_last"
-                )
             own = replace(narrowing, recipe=recipe.for_member(name))
             run = partial(own.narrow_single_pass, name, seeds[name], starts[name])
             starts[name] = own.member_folder(name)

@@ -116,7 +116,9 @@ class Recipe:
             "twin_weight must not be negative": self.twin_weight >= 0,
             "lengths must be positive": min(dataclasses.astuple(self.lengths)) > 0,
             "single_pass.members must not be negative": single.members >= 0,
-            "single_pass.units must not be negative": single.units >= 0,
+            "single_pass.units must be 0, or at least 2": single.units == 0 or single.units >= 2,
+            "single_pass.units needs a single-pass member": bool(single.members)
+            or not single.units,
             "si.seeds must be at least 1, or 0 beside single-pass members": (
                 si.seeds >= (0 if single.members else 1)
             ),

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from safetensors.torch import load_file
 from torch import Tensor
+from transformers.utils import SAFE_WEIGHTS_NAME
 
 from propaganda_detection.modeling.adapters import (
     ADAPTER_FILE,
@@ -83,12 +84,30 @@ def new_member(
         member: M = kind.from_pretrained(
             None, config=config, state_dict=narrowed_state(state, trained)
         )
-    for layer, kept in kept_units(trained).items():
-        setattr(member.get_submodule(layer), KEPT_UNITS, kept)
+    _note_kept_units(member, trained)
     prepare_for_training(member)
     if source:
         member.load_state_dict(_inherited(member, member_config(source), trained), strict=False)
     return member
+
+
+def shaped_as_checkpoint(member: M, checkpoint: Path) -> M:
+    """The checkpoint's own member, if the model that the run began from has changed its width."""
+    config = member_config(checkpoint)
+    if config.intermediate_size == member.config.intermediate_size:
+        return member
+    member, state = type(member)(config), load_file(checkpoint / SAFE_WEIGHTS_NAME)
+    _note_kept_units(member, state)
+    prepare_for_training(member)
+    member.load_state_dict(state)  # The frozen weights are read before Trainer restores them.
+    return member
+
+
+def _note_kept_units(member: Member, stored: dict[str, Tensor]) -> None:
+    layers = dict(member.named_modules())
+    for name, kept in kept_units(stored).items():
+        if name in layers:  # The recipe may keep fewer layers.
+            layers[name].register_buffer(KEPT_UNITS, kept)
 
 
 def _shape(config: MemberConfig) -> tuple[int, float, int]:

@@ -36,6 +36,7 @@ def fit_shares(
     # Where spans are few, the members' own opinion stands.
     unweighted = expected()
     wanted += (unweighted - wanted) * PRIOR_SPANS / (PRIOR_SPANS + np.maximum(wanted, unweighted))
+    wanted *= seen.sum() / wanted.sum()
     for _ in range(_ROUNDS):
         weights *= wanted / expected()
     fitted = zip(decoder.labels, weights.round(6).clip(min=1e-6).tolist(), strict=True)

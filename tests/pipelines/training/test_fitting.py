@@ -7,6 +7,7 @@ import pytest
 
 from propaganda_detection.pipelines.training.fitting.fit import fit
 from propaganda_detection.pipelines.training.fitting.held_out import HeldOut
+from propaganda_detection.pipelines.training.fitting.shares import fit_shares
 from propaganda_detection.pipelines.training.fitting.skew import Skew
 from propaganda_detection.processing.decoding.decoder import Decoder
 from propaganda_detection.processing.decoding.levels import curve_shares
@@ -92,6 +93,9 @@ def test_curves_that_favour_a_technique_still_give_its_true_part_of_the_rate(art
     truth = np.mean([span.label == "Scare" for own in articles for span in own.document.spans])
     assert part(decoder.with_settings(share_weights={})) > truth + 0.25
     assert part(decoder) == pytest.approx(truth, abs=0.03)
+    # Were their common scale to drift, rounding would spoil them.
+    few = fit_shares(decoder, articles[:3], [own.document for own in articles])
+    assert min(weights := few.settings.share_weights.values()) < 1 < max(weights)
 
 
 def test_a_sample_with_more_propaganda_than_its_corpus_gives_lower_chances(articles):
