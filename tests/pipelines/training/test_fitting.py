@@ -78,7 +78,7 @@ def test_sentence_chances_and_expected_spans_add_up_to_the_gold(articles):
     assert sum(p.sentence_chances.sum() for p in predictions) == pytest.approx(gold, rel=0.02)
 
 
-def test_curves_that_favour_a_technique_still_give_its_true_part_of_the_rate(articles):
+def test_curves_that_favour_a_technique_still_give_its_true_part_of_the_rate(articles, monkeypatch):
     def biased(own):
         covering = own.words.covering | {"Scare": own.words.covering["Scare"] + 2}
         return replace(own, words=replace(own.words, covering=covering))
@@ -93,9 +93,10 @@ def test_curves_that_favour_a_technique_still_give_its_true_part_of_the_rate(art
     truth = np.mean([span.label == "Scare" for own in articles for span in own.document.spans])
     assert part(decoder.with_settings(share_weights={})) > truth + 0.25
     assert part(decoder) == pytest.approx(truth, abs=0.03)
-    # Were their common scale to drift, rounding would spoil them.
-    few = fit_shares(decoder, articles[:3], [own.document for own in articles])
-    assert min(weights := few.settings.share_weights.values()) < 1 < max(weights)
+    # The weights settle. Were their common scale to drift, rounding would spoil them.
+    monkeypatch.setattr("propaganda_detection.pipelines.training.fitting.shares._ROUNDS", 200)
+    later = fit_shares(decoder, articles, [own.document for own in articles]).settings
+    assert later.share_weights == pytest.approx(decoder.settings.share_weights, rel=0.01)
 
 
 def test_a_sample_with_more_propaganda_than_its_corpus_gives_lower_chances(articles):
