@@ -16,6 +16,7 @@ WITH_TWINS = {"folds": 2, "twin_weight": 4.0, "single_pass.teacher": "fast"}
 OVERRIDES = {
     "base": WITH_TWINS,
     "accurate": WITH_TWINS,
+    "fast": {"single_pass.screen": "fast", "single_pass.units": 1536, "twin_weight": 4.0},
     "multilingual": {
         "average_folds": True,
         "single_pass.screen": "fast",
