@@ -91,7 +91,7 @@ class MemberStages:
         swaps = self._swaps(settings.swapped_names, seed)
         training: _Rows
         if (is_taught := self._teaches_the_papers_members) or settings.word_techniques:
-            gold = self._windows(map(self._certain, self.training), swaps)
+            gold = self._gold_windows(self.training, swaps)
             taught = self._windows(self._taught(str(arguments.device)), swaps) if is_taught else []
             training = [tagger_row(row, is_soft=is_taught) for row in gold + taught]
             optional = list(map(is_empty, gold))
@@ -149,7 +149,7 @@ class MemberStages:
         if not self.training:  # An earlier release's checkpoints mix both kinds of labels.
             shutil.rmtree(self.work / name, ignore_errors=True)
         swaps = partial(self._swaps, settings.swapped_names, seed)
-        gold = self._windows(map(self._certain, self.training), swaps())
+        gold = self._gold_windows(self.training, swaps())
         taught = self._windows(self._taught(str(arguments.device)), swaps())
         # Beside the gold, each taught window is seen once. On their own, once in each epoch.
         optional = list(map(is_empty, gold)) if gold else [False] * len(taught)
@@ -159,7 +159,7 @@ class MemberStages:
             self._single_pass(name, source),
             arguments,
             gold + taught,
-            self._windows(map(self._certain, self.held_out), repeat(False)),
+            self._gold_windows(self.held_out, repeat(False)),
             optional=optional,
             optional_share=settings.empty_window_share,
         )
@@ -171,12 +171,12 @@ class MemberStages:
         member = self._single_pass(name, source)
         # In every process, since a long wait for the first would time out.
         if settings.units < member.config.intermediate_size:
-            gold = self._windows(map(self._certain, self.training), repeat(False))
+            gold = self._gold_windows(self.training, repeat(False))
             batches = map(Collator(member.config.pad_token_id or 0), sample_batches(gold, seed))
             with cpu_kernels(fp32=True):
                 narrow(member, tqdm(list(batches), desc="narrowing", unit="batch"), settings.units)
         if PartialState().is_main_process:
-            save_trained(member, finished := self.output / "work" / name / "finished")
+            save_trained(member, finished := self._member_work(name) / "finished")
             self._keep(name, finished)
         PartialState().wait_for_everyone()
 
@@ -196,12 +196,21 @@ class MemberStages:
         self, kind: type[M], name: str, labels: Sequence[str], source: Path | None, **head: Any
     ) -> M:
         member = new_member(kind, self.recipe, labels, source, **head)
-        checkpoint = _last_whole_checkpoint(self.output / "work" / name)
+        checkpoint = _last_whole_checkpoint(self._member_work(name))
         return shaped_as_checkpoint(member, Path(checkpoint)) if checkpoint else member
 
     def _single_pass(self, name: str, source: Path | None) -> Member:
         head = {"word_techniques": self.recipe.single_pass.word_techniques}
         return self._member(RobertaSinglePassModel, name, self.labels, source, **head)
+
+    def _member_work(self, name: str) -> Path:
+        """The folder of a member's checkpoints."""
+        return self.output / "work" / name
+
+    def _gold_windows(
+        self, documents: Sequence[Document], swaps: Iterator[bool]
+    ) -> list[dict[str, Any]]:
+        return self._windows(map(self._certain, documents), swaps)
 
     def _certain(self, document: Document) -> Labelled:
         encoded = self.encoder.encode(document.text)
@@ -227,7 +236,7 @@ class MemberStages:
         ]
 
     def _arguments(self, name: str, seed: int, stage: dict[str, Any]) -> TrainingArguments:
-        arguments = training_arguments(self.recipe, stage, self.output / "work" / name, seed)
+        arguments = training_arguments(self.recipe, stage, self._member_work(name), seed)
         set_seed(arguments.seed)
         return arguments
 
