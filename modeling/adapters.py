@@ -1,8 +1,11 @@
 """LoRA (Hu et al., 2021) on every linear layer above a member's trunk."""
 
 import hashlib
+import json
 import math
+import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -10,13 +13,18 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from propaganda_detection.modeling.encoders import encoder_state
+from propaganda_detection.modeling.loading import load_tokenizer
 from propaganda_detection.modeling.member_configs import MemberConfig
+from propaganda_detection.modeling.pins import Pin
+from propaganda_detection.modeling.sources import encoder_folder
 from propaganda_detection.processing.errors import InputError
 
 ADAPTER_FILE = "lora.safetensors"
 KEPT_UNITS = "kept_units"  # On a narrowed layer: which of the encoder's feed-forward units it has.
 _DOWN, _UP = ".lora_down", ".lora_up"
 _VALUES_DIGESTED_PER_TENSOR = 256
+_WORDS_DIGESTED = 10_000
+_PUNCTUATED = "The mayor's \"well-known\" café cost $1,200 (or 3.5%), didn't it?"
 
 
 class LoraLinear(nn.Module):
@@ -107,15 +115,44 @@ def encoder_digest(state: Mapping[str, Tensor]) -> str:
     return digest.hexdigest()[:16]
 
 
-def adapted_encoder_state(config: MemberConfig, **options: Any) -> dict[str, Tensor]:
+def tokenizer_digest(tokenizer: Any) -> str:
+    """Of its vocabulary and of how it cuts words, since its JSON differs between libraries."""
+    vocabulary = sorted(tokenizer.get_vocab().items())
+    sample = vocabulary[:: len(vocabulary) // _WORDS_DIGESTED + 1]
+    words = (re.sub("[^A-Za-z]", "", token) for token, _ in sample)
+    text = " ".join([_PUNCTUATED, *filter(None, words)])
+    ids = tokenizer(text, verbose=False)["input_ids"]
+    return hashlib.sha256(json.dumps([vocabulary, ids]).encode()).hexdigest()[:16]
+
+
+def pinned_encoder(name: str) -> tuple[dict[str, Tensor], dict[str, str | None]]:
+    """An encoder's weights, and the fields of a member's config that pin it."""
+    commit = None if Path(name).is_dir() else encoder_folder(name).name
+    state, tokenizer = encoder_state(name, commit), load_tokenizer(name, commit)
+    return state, Pin(name, commit, encoder_digest(state), tokenizer_digest(tokenizer))._asdict()
+
+
+def adapted_encoder_state(config: MemberConfig, **access: Any) -> dict[str, Tensor]:
     """The weights that a member's adapters were trained over."""
-    state = encoder_state(str(config.base_encoder), **options)
+    state = encoder_state(str(config.base_encoder), config.base_encoder_revision, **access)
     if config.base_encoder_digest not in (None, encoder_digest(state)):
-        raise InputError(
-            f"the encoder {config.base_encoder} no longer has the weights that this model was "
-            "trained over; restore them, or use a copy of the model that `save_pretrained` wrote"
-        )
+        raise _changed(config, "weights")
     return state
+
+
+def adapted_tokenizer(config: MemberConfig, **access: Any) -> Any:
+    """The tokenizer that a member's adapters were trained with."""
+    tokenizer = load_tokenizer(str(config.base_encoder), config.base_encoder_revision, **access)
+    if config.base_tokenizer_digest not in (None, tokenizer_digest(tokenizer)):
+        raise _changed(config, "tokenizer")
+    return tokenizer
+
+
+def _changed(config: MemberConfig, part: str) -> InputError:
+    return InputError(
+        f"the encoder {config.base_encoder} no longer has the {part} that this model was trained "
+        "over; restore its files, or use a copy of the model that `save_pretrained` wrote"
+    )
 
 
 def merge_adapters(state: Mapping[str, Tensor], *, rank: int, alpha: float) -> dict[str, Tensor]:

@@ -8,9 +8,8 @@ from typing import Any
 from torch import nn
 from transformers import PreTrainedModel
 
-from propaganda_detection.modeling.adapters import ADAPTER_FILE
+from propaganda_detection.modeling.adapters import ADAPTER_FILE, adapted_tokenizer
 from propaganda_detection.modeling.detector_config import PropagandaDetectorConfig
-from propaganda_detection.modeling.encoders import encoder_state
 from propaganda_detection.modeling.folder import (
     CONFIG_FILE,
     MEMBERS_FOLDER,
@@ -22,7 +21,7 @@ from propaganda_detection.modeling.folder import (
 )
 from propaganda_detection.modeling.loading import load_tokenizer, quietly
 from propaganda_detection.modeling.member import Member
-from propaganda_detection.modeling.sources import access_options, model_folder
+from propaganda_detection.modeling.sources import access_options, encoder_folder, model_folder
 from propaganda_detection.modeling.storage import load_member, member_config
 from propaganda_detection.processing.decoding.decoder import Decoder
 from propaganda_detection.processing.decoding.settings import DecodingSettings
@@ -110,9 +109,9 @@ class PropagandaDetector(PreTrainedModel):
     ) -> "PropagandaDetector":
         """Assemble a detector around the members and the tokenizer that a folder holds."""
         folders = {name: folder / MEMBERS_FOLDER / name for name in config.member_names}
-        encoders = {member_config(path).base_encoder for path in folders.values()}
-        for encoder in filter(None, encoders):
-            encoder_state(encoder, **access)  # A first download shows its progress only here.
+        for own in map(member_config, folders.values()):
+            if own.base_encoder:  # A first download shows its progress only here.
+                encoder_folder(own.base_encoder, own.base_encoder_revision, **access)
         members: dict[str, Member] = {}
         for name, path in folders.items():
             with quietly():
@@ -158,8 +157,8 @@ def read_detector_config(folder: Path, name: str) -> PropagandaDetectorConfig:
 
 def detector_tokenizer(folder: Path, config: PropagandaDetectorConfig, **access: Any) -> Any:
     """A folder's own tokenizer, or that of the encoder under its adapters."""
-    first = folder / MEMBERS_FOLDER / (config.taggers or [""])[0]
-    return load_tokenizer(member_config(first).base_encoder or str(folder), **access)
+    first = member_config(folder / MEMBERS_FOLDER / (config.taggers or [""])[0])
+    return adapted_tokenizer(first, **access) if first.base_encoder else load_tokenizer(str(folder))
 
 
 def _check_replaceable(folder: Path) -> None:

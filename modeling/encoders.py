@@ -7,12 +7,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub.errors import HFValidationError
-from huggingface_hub.utils import validate_repo_id
 from torch import Tensor, nn
 from transformers import BertConfig, BertModel, PreTrainedConfig, RobertaModel
 
-from propaganda_detection.modeling.loading import cache_first, load_tokenizer, reading_weights
+from propaganda_detection.modeling.loading import load_tokenizer, quietly, reading_weights
+from propaganda_detection.modeling.sources import encoder_folder
 from propaganda_detection.processing.errors import InputError
 
 _KINDS = ("roberta", "xlm-roberta", "camembert", "bert")
@@ -24,12 +23,7 @@ _POSITIONS = "roberta.embeddings.position_embeddings.weight"
 
 def encoder_architecture(name: str) -> dict[str, Any]:
     """The sizes of a pretrained encoder or a member, as values for a member's config."""
-    if not Path(name).is_dir():
-        try:
-            validate_repo_id(name)
-        except HFValidationError:
-            raise InputError(f"the encoder {name} is neither a folder nor a Hub id") from None
-    values = cache_first(_config_values, name)
+    values = _config_values(name, encoder_folder(name, weights=False))
     kind = str(values.get("model_type"))
     if kind not in _KINDS and "base_encoder" not in values:
         advice = "; to go on from it, use --from" if kind == "propaganda-detector" else ""
@@ -45,18 +39,14 @@ def encoder_architecture(name: str) -> dict[str, Any]:
     return {key: values[key] for key in _ARCHITECTURE if key in values}
 
 
-def encoder_state(name: str, **options: Any) -> dict[str, Tensor]:
+def encoder_state(name: str, revision: str | None = None, **access: Any) -> dict[str, Tensor]:
     """A pretrained encoder's weights, under the names that they have in a member."""
-    is_bert = cache_first(_config_values, name, **options).get("model_type") == "bert"
+    folder = encoder_folder(name, revision, **access)
+    is_bert = _config_values(name, folder).get("model_type") == "bert"
     load: Callable[..., Any] = (BertModel if is_bert else _Roberta).from_pretrained
-    with reading_weights(name):
-        encoder, report = cache_first(
-            load,
-            name,
-            add_pooling_layer=False,
-            output_loading_info=True,
-            dtype="float32",
-            **options,
+    with reading_weights(name), quietly():
+        encoder, report = load(
+            folder, add_pooling_layer=False, output_loading_info=True, dtype="float32"
         )
     if report["missing_keys"]:
         raise InputError(f"{name} is not a RoBERTa or BERT encoder: it lacks their weights")
@@ -67,8 +57,8 @@ def encoder_state(name: str, **options: Any) -> dict[str, Tensor]:
     return state
 
 
-def _config_values(name: str, **options: Any) -> dict[str, Any]:
-    values, _ = PreTrainedConfig.get_config_dict(name, **options)
+def _config_values(name: str, folder: Path) -> dict[str, Any]:
+    values, _ = PreTrainedConfig.get_config_dict(folder)
     if not values:
         raise OSError(f"the encoder {name} has no config.json")
     return values

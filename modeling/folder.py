@@ -85,7 +85,7 @@ class ModelFolder:
         yield from (self.path / name for name in TOKENIZER_FILES if (self.path / name).is_file())
         for name in self.members:
             yield from sorted((self.path / MEMBERS_FOLDER / name).glob("*.safetensors*"))
-        # An encoder from the Hub is pinned by the digest in the member's config.
+        # An encoder from the Hub is pinned by the digests in the member's config.
         for encoder in sorted({own.get("base_encoder") or "" for own in self.members.values()}):
             if encoder and Path(encoder).is_dir():
                 yield from sorted(filter(Path.is_file, Path(encoder).iterdir()))

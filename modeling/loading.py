@@ -1,18 +1,16 @@
-"""Loading pretrained files: quietly, from the cache where possible, with clear errors."""
+"""Loading pretrained files: quietly, and with clear errors."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from json import JSONDecodeError
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from safetensors import SafetensorError
 from transformers import AutoTokenizer
 from transformers.utils import logging
 
+from propaganda_detection.modeling.sources import encoder_folder
 from propaganda_detection.processing.errors import InputError
-
-T = TypeVar("T")
 
 
 @contextmanager
@@ -40,28 +38,15 @@ def reading_weights(source: object) -> Iterator[None]:
         ) from None
 
 
-def cache_first(load: Callable[..., T], name: str, **options: Any) -> T:
-    """Use the network only for what is not in the cache yet."""
+def load_tokenizer(name: str, revision: str | None = None, **access: Any) -> Any:
+    """The tokenizer of a folder or a Hub repository."""
+    folder = encoder_folder(name, revision, weights=False, **access)
     try:
         with quietly():
-            return load(name, **{**options, "local_files_only": True})
-    except OSError:
-        if Path(name).is_dir() or options.get("local_files_only"):
-            raise
-        return load(name, **options)
-
-
-def load_tokenizer(name: str, **options: Any) -> Any:
-    """The tokenizer of a folder or a Hub repository."""
-
-    def load(name: str, **options: Any) -> Any:
-        try:
-            tokenizer = AutoTokenizer.from_pretrained(name, **options)
-        except JSONDecodeError as error:
-            raise InputError(f"the tokenizer of {name} is truncated or damaged: {error}") from None
-        # Without its files, a RoBERTa tokenizer loads as its five special tokens.
-        if len(tokenizer) <= len(tokenizer.all_special_tokens):
-            raise OSError(f"{name} has no tokenizer files")
-        return tokenizer
-
-    return cache_first(load, name, **options)
+            tokenizer = AutoTokenizer.from_pretrained(folder)
+    except JSONDecodeError as error:
+        raise InputError(f"the tokenizer of {name} is truncated or damaged: {error}") from None
+    # Without its files, a RoBERTa tokenizer loads as its five special tokens.
+    if len(tokenizer) <= len(tokenizer.all_special_tokens):
+        raise OSError(f"{name} has no tokenizer files")
+    return tokenizer

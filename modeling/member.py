@@ -20,6 +20,7 @@ from propaganda_detection.modeling.adapters import (
 from propaganda_detection.modeling.lean_layers import are_lean, run_lean
 from propaganda_detection.modeling.loading import quietly, reading_weights
 from propaganda_detection.modeling.member_configs import MemberConfig
+from propaganda_detection.modeling.pins import Pin
 from propaganda_detection.modeling.sources import access_options
 from propaganda_detection.processing.errors import InputError
 
@@ -141,7 +142,7 @@ class Member(RobertaPreTrainedModel):
 def _merged(config: MemberConfig, state: Mapping[str, Tensor], *, dtype: Any) -> dict[str, Any]:
     state = merge_adapters(state, rank=config.lora_rank, alpha=config.lora_alpha)
     config = copy.deepcopy(config)
-    config.base_encoder = config.base_encoder_digest = None
+    config.update(Pin()._asdict())
     config.lora_rank = config.lora_alpha = 0
     precision = torch.float32 if dtype in (None, "auto") else dtype
     return {"config": config, "state_dict": state, "dtype": precision}

@@ -5,6 +5,7 @@ from typing import Any
 from transformers import RobertaConfig
 
 from propaganda_detection.modeling.folder import FORMAT_VERSION, check_format_version
+from propaganda_detection.modeling.pins import Pin
 
 
 class MemberConfig(RobertaConfig):
@@ -15,7 +16,9 @@ class MemberConfig(RobertaConfig):
 
     format_version: int = FORMAT_VERSION
     base_encoder: str | None = None
+    base_encoder_revision: str | None = None
     base_encoder_digest: str | None = None
+    base_tokenizer_digest: str | None = None
     frozen_layers: int = 0
     lora_rank: int = 0
     lora_alpha: float | int = 0
@@ -23,6 +26,12 @@ class MemberConfig(RobertaConfig):
     def __post_init__(self, **kwargs: Any) -> None:
         check_format_version(self.format_version, "the model")
         super().__post_init__(**kwargs)
+        self.update(self.pin)
+
+    @property
+    def pin(self) -> dict[str, str | None]:
+        """The fields that pin the encoder, for a member that goes on from this one's adapters."""
+        return Pin.of(vars(self))._asdict()
 
 
 class RobertaCrfConfig(MemberConfig):
