@@ -3,25 +3,36 @@
 import math
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+
+# Where graded labels must be yes or no, they count from here. F1 peaks at about half its value.
+LIKELY = 0.3
 
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    """`text[start:end]`, in code points, with its technique where that is known."""
+    """`text[start:end]`, in code points, with its technique where that is known.
+
+    `chance` grades a label: how likely annotators are to mark that technique there.
+    """
 
     start: int
     end: int
     label: str | None = None
+    chance: float = field(default=1.0, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """An article and its labelled spans. A span with two techniques is listed twice."""
+    """An article and its labelled spans. A span with two techniques is listed twice.
+
+    `labelled_by` names the model that made the spans, and is None for people's labels.
+    """
 
     id: str
     text: str
     spans: tuple[Span, ...] = ()
+    labelled_by: str | None = field(default=None, compare=False, repr=False)
 
 
 def merge_overlapping(spans: Iterable[Span]) -> list[Span]:
@@ -42,6 +53,11 @@ def merge_within_labels(spans: Sequence[Span]) -> list[Span]:
         for label in dict.fromkeys(span.label for span in spans)
         for merged in merge_overlapping(span for span in spans if span.label == label)
     ]
+
+
+def likely_spans(document: Document) -> Document:
+    """The article with only those graded spans that count as marked."""
+    return replace(document, spans=tuple(s for s in document.spans if s.chance >= LIKELY))
 
 
 def labels_of(documents: Iterable[Document]) -> list[str]:

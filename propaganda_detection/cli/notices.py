@@ -10,14 +10,14 @@ from propaganda_detection.cli.terminal import one_line
 
 
 @contextmanager
-def showing_notices() -> Iterator[None]:
-    """Show the package's log and warnings. `Trainer` prints its progress, which is no result."""
+def showing_notices(*, results: bool = False) -> Iterator[None]:
+    """Show the package's log and warnings. Unless it is `results`, what is printed joins them."""
     log, handler = logging.getLogger("propaganda_detection"), logging.StreamHandler(sys.stderr)
     level = log.level
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:
-        with redirect_stdout(sys.stderr), warnings.catch_warnings():
+        with redirect_stdout(sys.stdout if results else sys.stderr), warnings.catch_warnings():
             warnings.showwarning = _show_warning
             yield
     finally:

@@ -29,6 +29,7 @@ class Annotation:
     standing: Standing
     time: str
     remark: str
+    model: str = ""
 
 
 @dataclass(frozen=True, slots=True)

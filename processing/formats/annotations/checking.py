@@ -4,7 +4,8 @@ import re
 import reprlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from propaganda_detection.processing.errors import InputError
@@ -17,6 +18,7 @@ from propaganda_detection.processing.formats.annotations.annotators import (
 )
 from propaganda_detection.processing.formats.annotations.corpus import Corpus, Problem
 from propaganda_detection.processing.formats.annotations.offsets import Bounds, Locator, Unit
+from propaganda_detection.processing.formats.annotations.texts import Texts
 from propaganda_detection.processing.spans import Document, Span
 
 UNLABELLED = "article dropped, nobody labelled it"
@@ -38,6 +40,7 @@ class Claim:
     may_be_widened: bool = False  # The tool stores what was selected, and grows only the offsets.
     continues: bool = False  # A further fragment of the claim before it.
     where: str = ""  # For a span that has a row of its own.
+    chance: Any = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +59,8 @@ def whole_number(value: Any) -> int | None:
 class CorpusBuilder:
     """Collects articles and problems from the reader of a format."""
 
-    def __init__(self) -> None:
+    def __init__(self, texts: Texts | None = None) -> None:
+        self.texts = texts or Texts(())
         self._articles: dict[tuple[str | None, str], _Article] = {}
         self._unread: dict[tuple[str, str], Problem] = {}
         self._problems: list[Problem] = []
@@ -77,6 +81,7 @@ class CorpusBuilder:
         time: str = "",
         remark: str = "",
         known_by_text: bool = False,
+        model: str = "",
     ) -> None:
         """Add an annotation of the article with this id and text.
 
@@ -97,7 +102,7 @@ class CorpusBuilder:
         name = str(id if has_id else self._offered).encode(errors="backslashreplace").decode()
         key = (name if has_id else None if known_by_text else where, text)
         annotations = self._articles.setdefault(key, _Article(name, text)).annotations
-        annotation = Annotation(where, spans, annotator, standing, time, remark)
+        annotation = Annotation(where, spans, annotator, standing, time, remark, model)
         if earlier := annotations.get((standing, annotator)):
             earlier, annotation = sorted((earlier, annotation), key=lambda one: one.time)
             self.report(SUPERSEDED, earlier.where, f"kept {annotation.where}")
@@ -128,7 +133,10 @@ class CorpusBuilder:
             if remarked := [one for one in counted if one.remark]:
                 self.report(remarked[0].remark, remarked[0].where)
                 unreviewed.add(name)
-            documents.append(Document(name, article.text, combined_spans(counted)))
+            model = (
+                (counted[0].model or "a model") if counted[0].standing == Standing.MODEL else None
+            )
+            documents.append(Document(name, article.text, combined_spans(counted), model))
         agreed = agreement(article.annotations.values() for article in self._articles.values())
         corpus = Corpus(documents, format, self._problems, agreed, frozenset(unreviewed))
         if not documents:
@@ -161,7 +169,7 @@ class CorpusBuilder:
                     previous.end <= span.start
                     and not locator.text[previous.end : span.start].strip()
                 ):
-                    span = Span(spans.pop().start, span.end, span.label)
+                    span = replace(span, start=spans.pop().start)
                 else:
                     self.report("span split, words lie between its fragments", where)
             if span:
@@ -182,10 +190,11 @@ class CorpusBuilder:
                 raise _Unusable("its label is missing or is not a name")
             if _HALF_CHARACTER.search(claim.label):
                 raise _Unusable("its label has half of a character")
+            chance = _chance(claim.chance)
         except _Unusable as reason:
             self.report(f"span dropped, {reason}", where, _described(claim))
             return None
-        return Span(*bounds, claim.label.strip())
+        return Span(*bounds, claim.label.strip(), chance)
 
     def _bounds(self, where: str, locator: Locator, claim: Claim) -> Bounds:
         start, end = whole_number(claim.start), whole_number(claim.end)
@@ -221,6 +230,13 @@ class CorpusBuilder:
 
 class _Unusable(Exception):
     """Why a span is dropped."""
+
+
+def _chance(value: Any) -> float:
+    with suppress(TypeError, ValueError):
+        if 0 < (chance := 1.0 if value is None else float(value)) <= 1:
+            return chance
+    raise _Unusable("its chance is not above 0 and at most 1")
 
 
 def _described(claim: Claim) -> str:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.annotations.annotators import Agreement
 from propaganda_detection.processing.spans import Document, labels_of
 
@@ -45,6 +46,12 @@ class Corpus:
     problems: list[Problem] = field(default_factory=list)
     agreement: Agreement | None = None
     unreviewed: frozenset[str] = frozenset()
+
+    def by_people(self) -> list[Document]:
+        """The articles that may serve as a standard: none that a model labelled."""
+        if documents := [document for document in self.documents if not document.labelled_by]:
+            return documents
+        raise InputError("these articles are all model-labelled; give some that people labelled")
 
     def summary(self) -> str:
         """The size and agreement, then each kind of problem with its count and first examples."""

@@ -26,6 +26,7 @@ from propaganda_detection.processing.formats.annotations.readers.label_studio im
 )
 from propaganda_detection.processing.formats.annotations.readers.prodigy import read_prodigy
 from propaganda_detection.processing.formats.annotations.review_file import add_reviewed, is_review
+from propaganda_detection.processing.formats.annotations.texts import Texts
 from propaganda_detection.processing.formats.ptc import find_ptc_root, read_ptc
 from propaganda_detection.processing.formats.tables.files import suffix_of
 from propaganda_detection.processing.spans import Document
@@ -49,17 +50,19 @@ def read_corpus(
     split: str = "train",
     format: str | None = None,
     text_key: str | None = None,
+    texts: Sequence[str | os.PathLike[str]] = (),
 ) -> Corpus:
     """Read labelled articles from a file, a folder, a `datasets.Dataset` or a list of rows.
 
     The format is recognised from the shape unless given. `split` chooses a part of PTC or of a
-    `DatasetDict`, and `text_key` names the field with the text. Unusable rows and spans are
-    left out and listed in the result's `problems`.
+    `DatasetDict`, and `text_key` names the field with the text. A row without one takes its text
+    from the tables in `texts`. Unusable rows and spans are left out and listed in `problems`.
     """
     if format is not None and format not in FORMATS:
         raise InputError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
+    builder = CorpusBuilder(Texts(texts))
     if not isinstance(source, str | os.PathLike):
-        return _read_memory(source, split, format, text_key)
+        return _read_memory(source, split, format, text_key, builder)
     path = Path(source).expanduser()
     if not path.exists():
         raise InputError(f"{path} does not exist")
@@ -70,7 +73,7 @@ def read_corpus(
             format is None and any(find_ptc_root(path, s) for s in (split, "train"))
         ):
             return _read_ptc(path, split)
-        return _read_files(path, format, text_key)
+        return _read_files(path, format, text_key, builder)
     except OSError as error:
         raise InputError(f"{error.filename or path} cannot be read: {error.strerror}") from None
 
@@ -86,8 +89,9 @@ def _read_ptc(folder: Path, split: str) -> Corpus:
     return corpus
 
 
-def _read_files(path: Path, format: str | None, text_key: str | None) -> Corpus:
-    builder = CorpusBuilder()
+def _read_files(
+    path: Path, format: str | None, text_key: str | None, builder: CorpusBuilder
+) -> Corpus:
     if path.is_dir():
         files = _visible_files(path)
         exports = [file for file in files if file.parent == path and _is_export(file, format)]
@@ -156,7 +160,9 @@ def _visible_files(folder: Path) -> list[Path]:
     )
 
 
-def _read_memory(source: Any, split: str, format: str | None, text_key: str | None) -> Corpus:
+def _read_memory(
+    source: Any, split: str, format: str | None, text_key: str | None, builder: CorpusBuilder
+) -> Corpus:
     if format is not None and format not in _ROW_READERS:
         raise InputError(f"the {format} format is read from files; give their path")
     # Whoever holds a dataset has imported the library, which takes seconds.
@@ -173,7 +179,6 @@ def _read_memory(source: Any, split: str, format: str | None, text_key: str | No
             "annotations must be a path, a datasets.Dataset or a list of articles, "
             f"not {type(source).__name__}"
         )
-    builder = CorpusBuilder()
     items = ((f"index {n}", _as_row(item, text_key)) for n, item in enumerate(source))
     rows = objects_among(items, builder)
     if format is None:
@@ -185,7 +190,12 @@ def _read_memory(source: Any, split: str, format: str | None, text_key: str | No
 
 def _as_row(item: Any, text_key: str | None) -> Any:
     if isinstance(item, Document):
-        return {"id": item.id, text_key or "text": item.text, "spans": item.spans}
+        return {
+            "id": item.id,
+            text_key or "text": item.text,
+            "spans": item.spans,
+            "labelled_by": item.labelled_by,
+        }
     return item
 
 

@@ -21,6 +21,8 @@ _VERSIONS = (1, 2)
 
 
 def read_jsonl(rows: Sequence[Row], text_key: str | None, builder: CorpusBuilder) -> None:
+    # A model's file may not say so, and its articles without a span show no sign of their own.
+    graded = {r.file for r in rows if any(map(_is_graded, objects_in(r.fields.get("spans"))))}
     for row in rows:
         where, fields = row.where, row.fields
         version = fields.get("format_version")
@@ -32,21 +34,28 @@ def read_jsonl(rows: Sequence[Row], text_key: str | None, builder: CorpusBuilder
         if fields.get("error") is not None:
             builder.report("row dropped, it records an error", where)
             continue
-        advice = "write it with `propaganda detect --keep text`, or use --text-key"
-        if not has_text(row, text_key or "text", builder, advice):
+        advice = (
+            "name its table with --texts, or write it with `detect --keep text`, or use --text-key"
+        )
+        if (text := fields.get(text_key or "text")) is None:
+            text = builder.texts.of(fields.get("id"), fields.get("text_sha256"))
+        if text is None and not has_text(row, text_key or "text", builder, advice):
             continue
         spans = span_list(row, ["spans"], builder)
         if spans is not None:
-            predicted = version is not None or any(map(_is_prediction, objects_in(spans)))
+            model = str(fields.get("labelled_by") or "")
+            predicted = bool(model or version is not None or (row.file and row.file in graded))
+            predicted |= any(map(_is_graded, objects_in(spans)))
             claims = [claim_of(span, ("label", "entity_group"), ("word", "text")) for span in spans]
             builder.add(
                 where,
                 fields.get("id"),
-                fields[text_key or "text"],
+                text,
                 claims,
                 annotator="" if predicted else row.file,
                 standing=Standing.MODEL if predicted else Standing.PERSON,
                 remark=MODEL_LABELLED if predicted else "",
+                model=model,
             )
 
 
@@ -85,7 +94,7 @@ def claim_of(
     span: Any, label_keys: Sequence[str], text_keys: Sequence[str], *, where: str = ""
 ) -> Claim:
     if isinstance(span, Span):
-        return Claim(span.start, span.end, span.label)
+        return Claim(span.start, span.end, span.label, chance=span.chance)
     if isinstance(span, list | tuple) and len(span) in (2, 3):
         return Claim(span[0], span[1], span[2] if len(span) == 3 else None, where=where)
     if not isinstance(span, Mapping):
@@ -95,7 +104,14 @@ def claim_of(
         return next((span[key] for key in keys if span.get(key) is not None), None)
 
     start, end = first("start", "start_offset"), first("end", "end_offset")
-    return Claim(start, end, first(*label_keys), first(*text_keys), where=where)
+    chance = first("chance", *(["score"] if _is_prediction(span) else []))
+    return Claim(start, end, first(*label_keys), first(*text_keys), where=where, chance=chance)
+
+
+def _is_graded(span: Mapping[str, Any]) -> bool:
+    return _is_prediction(span) or (
+        span.get("chance") is not None and whole_number(span["chance"]) != 1
+    )
 
 
 def _is_prediction(span: Mapping[str, Any]) -> bool:

@@ -1,0 +1,1 @@
+"""Labelling articles with a language model, through files or a chat server."""
