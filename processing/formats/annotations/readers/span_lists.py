@@ -17,7 +17,7 @@ from propaganda_detection.processing.formats.annotations.json_rows import Row, o
 from propaganda_detection.processing.spans import Span
 
 # Of the rows that `propaganda detect` writes. Their text and spans are the same in each.
-_VERSIONS = (1, 2)
+_VERSIONS = (1, 2, 3)
 
 
 def read_jsonl(rows: Sequence[Row], text_key: str | None, builder: CorpusBuilder) -> None:
