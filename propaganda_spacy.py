@@ -33,7 +33,7 @@ class PropagandaSpans:
         ]
         attrs = {
             "scores": [own["score"] for own in results],
-            "quoted": [own["quoted"] for own in results],
+            **{key: [own[key] for own in results] for key in ("quoted", "voice", "speaker")},
         }
         doc.spans[self.spans_key] = SpanGroup(doc, name=self.spans_key, spans=spans, attrs=attrs)
         return doc

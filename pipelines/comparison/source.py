@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from propaganda_detection.pipelines.corpus.earlier import EarlierRun
-from propaganda_detection.pipelines.corpus.results import Filters
 from propaganda_detection.pipelines.corpus.stored import read_run
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.tables.columns import Columns, plain_name
 from propaganda_detection.processing.formats.tables.stream import ArticleStream
+from propaganda_detection.processing.results import Filters
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +53,15 @@ class Source:
     def _stored(self) -> Iterator[Analysed]:
         names = {column: self._stored_name(column) for column in self._columns}
         for row in self._run:
-            columns = {column: row.columns.get(name) for column, name in names.items()}
-            yield Analysed(row.id, row.text_sha256, columns, row.text, row.rates, row.not_english)
+            columns = {column: row.article.columns.get(name) for column, name in names.items()}
+            yield Analysed(
+                row.article.id,
+                row.text_sha256,
+                columns,
+                row.article.text if row.has_text else None,
+                row.rates,
+                row.not_english,
+            )
 
     def _joined(self) -> Iterator[Analysed]:
         inputs = self._inputs

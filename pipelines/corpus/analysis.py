@@ -5,9 +5,10 @@ from dataclasses import asdict
 from typing import Any, Protocol
 
 from propaganda_detection import __version__
-from propaganda_detection.pipelines.corpus.results import Filters, Provenance, Result
+from propaganda_detection.pipelines.corpus.results import Provenance, is_quoted
 from propaganda_detection.processing.batching import batches
 from propaganda_detection.processing.formats.tables.articles import Article
+from propaganda_detection.processing.results import Filters, Result
 
 
 class Analyser(Protocol):
@@ -38,7 +39,8 @@ class LocalAnalyser:
             package_version=__version__,
             labels=list(chain.labels),
             english_only=chain.english_only,
-            quoted=filters.quoted,
+            quoted=is_quoted(filters),
+            voice=filters.voice,
             language=filters.language,
         )
 
@@ -62,14 +64,4 @@ class LocalAnalyser:
             return Result(article, [], f"the model failed on article {article.id!r}: {error!r}")
 
     def _read(self, articles: list[Article]) -> list[Result]:
-        readings = self._chain.read([article.text for article in articles], **self._options)
-        return [
-            Result(
-                article,
-                article.locate(reading.spans),
-                rates=reading.article,
-                sentences=article.locate(reading.sentences),
-                not_english=reading.foreign,
-            )
-            for article, reading in zip(articles, readings, strict=True)
-        ]
+        return list(self._chain.analyse(articles, **self._options))

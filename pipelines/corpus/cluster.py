@@ -5,17 +5,19 @@ import logging
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from importlib.util import find_spec
 from itertools import islice
 from typing import Any
 
 from propaganda_detection.pipelines.corpus.analysis import LocalAnalyser
-from propaganda_detection.pipelines.corpus.results import Filters, Provenance, Result
+from propaganda_detection.pipelines.corpus.results import Provenance
 from propaganda_detection.pipelines.corpus.stored import stored_row
 from propaganda_detection.processing.batching import batches
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.documents.extract import Places
 from propaganda_detection.processing.formats.tables.articles import Article
+from propaganda_detection.processing.results import Filters, Result
 
 # The corpus goes out in rounds, so that this process's memory does not grow with it. Workers
 # start anew in each round, so a round must take far longer than loading a model.
@@ -74,7 +76,9 @@ class ClusterAnalyser:
 
     def _map(self, round_: list[list[Article]]) -> Iterator[str]:
         data = self._ray.data
-        rows = [{"articles": json.dumps([[a.id, a.text, a.error] for a in b])} for b in round_]
+        rows = [
+            {"articles": json.dumps([_packed(article) for article in batch])} for batch in round_
+        ]
         answers = data.from_items(rows, override_num_blocks=len(rows)).map(
             _Worker,
             fn_constructor_args=(self._job, self.provenance),
@@ -93,7 +97,8 @@ class _Worker:
         # Not in the constructor, which Ray would retry for ever if it failed.
         analyser = self._analyser = self._analyser or self._load()
         articles = [
-            Article(id_, text, {}, error) for id_, text, error in json.loads(row["articles"])
+            Article(id_, text, {}, error, places=places and Places(*places))
+            for id_, text, error, places in json.loads(row["articles"])
         ]
         with warnings.catch_warnings(record=True) as notices:
             warnings.simplefilter("always", UserWarning)
@@ -109,6 +114,10 @@ class _Worker:
                 "install the same on each, or name a --dtype"
             )
         return analyser
+
+
+def _packed(article: Article) -> list[Any]:
+    return [article.id, article.text, article.error, article.places and astuple(article.places)]
 
 
 def _provenance(job: Job) -> Provenance:

@@ -1,78 +1,20 @@
-"""An article's result, what decided it, and its stored form."""
+"""What decided a run's results, and their stored form."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.formats.tables.articles import Article
+from propaganda_detection.processing.results import FORMAT_VERSION, Filters, Result
 
-FORMAT_VERSION = 2
 # A row's own fields in each version. Any other field is a kept column.
-_FIRST_FIELDS = {"id", "spans", "error", "text_sha256", "format_version"}
-ROW_FIELDS = {1: _FIRST_FIELDS, 2: _FIRST_FIELDS | {"rates", "sentences", "not_english"}}
-
-Passage = dict[str, Any]  # A span or a sentence, as the chain gives it.
-
-
-@dataclass(frozen=True, slots=True)
-class Result:
-    """What the model found in an article, or the reason why it found nothing.
-
-    `rates` and `sentences` are None for a bad row, and where a stored run lacks them.
-    """
-
-    article: Article
-    spans: list[Passage]
-    error: str | None = None
-    rates: dict[str, Any] | None = None
-    sentences: list[Passage] | None = None
-    not_english: bool = False
-
-    def record(self, kept: Mapping[str, Any] | None = None) -> dict[str, Any]:
-        """The result as one line of JSON Lines."""
-        return {
-            "id": self.article.id,
-            "title": self.article.title,
-            **(kept or {}),
-            "spans": self.spans,
-            "rates": self.rates,
-            **({} if self.sentences is None else {"sentences": self.sentences}),
-            **({"not_english": True} if self.not_english else {}),
-            **({"error": self.error} if self.error else {}),
-            "text_sha256": self.article.digest,
-            "format_version": FORMAT_VERSION,
-        }
-
-    def compact_record(self) -> dict[str, Any]:
-        """The record without the sentences' words, which would repeat the whole text."""
-        sentences = self.sentences and [sentence | {"word": None} for sentence in self.sentences]
-        return replace(self, sentences=sentences).record()
-
-
-@dataclass(frozen=True, kw_only=True)
-class Filters:
-    """The chain's options for a run."""
-
-    threshold: float | None = None
-    techniques: Sequence[str] | None = None
-    quoted: bool | None = None
-    language: str | None = None
-
-    def apply(self, passages: list[Passage]) -> list[Passage]:
-        """The spans or sentences that pass."""
-        return [
-            passage
-            for passage in passages
-            if passage["score"] >= (self.threshold or 0)
-            and (not self.techniques or passage["entity_group"] in self.techniques)
-            and self.quoted in (None, passage["quoted"])
-        ]
+ROW_FIELDS = {1: {"id", "spans", "error", "text_sha256", "format_version"}}
+ROW_FIELDS[2] = ROW_FIELDS[1] | {"rates", "sentences", "not_english"}
+ROW_FIELDS[3] = ROW_FIELDS[2] | {"labelled_by"}
 
 
 @dataclass(frozen=True)
 class Provenance:
-    """What decided a run's results, besides the texts. Version 1 ends at `backend`."""
+    """What decided a run's results, besides the texts. Later versions added the optional fields."""
 
     model: str | None
     threshold: float
@@ -86,12 +28,16 @@ class Provenance:
     english_only: bool | None = None
     quoted: bool | None = None
     language: str | None = None
+    voice: str | None = None
+    labelled_by: str | None = None  # The language model, if one marked the spans.
 
     @property
     def filters(self) -> Filters:
         """The filters that the run's spans passed."""
         techniques = None if self.labels in (None, self.techniques) else self.techniques
-        return Filters(threshold=self.threshold, techniques=techniques, quoted=self.quoted)
+        return Filters(
+            threshold=self.threshold, techniques=techniques, quoted=self.quoted, voice=self.voice
+        )
 
     def unlike(self, other: "Provenance") -> str | None:
         """What this run has that the other lacks, if their results could differ."""
@@ -102,7 +48,8 @@ class Provenance:
             "quantization": f"{self.quantization} int8 quantization, not {other.quantization}",
             "threshold": f"--threshold {self.threshold}",
             "techniques": f"the techniques {self.techniques}",
-            "quoted": f"--voice {voice_name(self.quoted)}",
+            "voice": f"--voice {self.voice or 'all'}",
+            "quoted": "another --voice",
             "language": f"--language {self.language}" if self.language else "no --language",
         }
         changed = (name for name in differences if getattr(self, name) != getattr(other, name))
@@ -129,9 +76,9 @@ class Tally:
 VOICES = {"own": False, "quoted": True, "all": None}
 
 
-def voice_name(quoted: bool | None) -> str:
-    """The value of `--voice` for this value of the `quoted` filter."""
-    return next(name for name, value in VOICES.items() if value is quoted)
+def is_quoted(filters: Filters) -> bool | None:
+    """Whether the passages that pass lie in quotation marks, if all or none do."""
+    return filters.quoted if filters.voice is None else filters.voice == "quoted"
 
 
 def checked_version(version: object, name: str) -> int:

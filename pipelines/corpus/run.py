@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from propaganda_detection.pipelines.corpus.analysis import Analyser
 from propaganda_detection.pipelines.corpus.earlier import EarlierRun
 from propaganda_detection.pipelines.corpus.outputs import Contents, Writer
-from propaganda_detection.pipelines.corpus.results import Provenance, Result, Tally
+from propaganda_detection.pipelines.corpus.results import FORMAT_VERSION, Provenance, Tally
 from propaganda_detection.pipelines.corpus.stored import read_rows
 from propaganda_detection.pipelines.corpus.survey import Survey, survey_articles
 from propaganda_detection.pipelines.corpus.workspace import (
@@ -20,6 +20,7 @@ from propaganda_detection.pipelines.corpus.workspace import (
 )
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.tables.articles import Article
+from propaganda_detection.processing.results import Result
 
 _INPUT_CHANGED = "the input changed during the run; restore it"
 
@@ -130,7 +131,7 @@ def _run_to_resume(workspace: Workspace, output: Output, resume: bool) -> RunRec
 
 
 def _check_same_input(earlier: RunRecord, survey: Survey, output: Output) -> None:
-    if earlier.provenance.package_version is None:
+    if earlier.format_version < FORMAT_VERSION:
         raise InputError(
             f"cannot resume {output.path}: an earlier release began it, whose results differ; "
             "finish it with that release, or start again with --overwrite in place of --resume"

@@ -1,16 +1,14 @@
 """A finished run, read from its JSON Lines or Parquet output."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from propaganda_detection.pipelines.corpus.results import (
     ROW_FIELDS,
-    Passage,
     Provenance,
-    Result,
     checked_version,
 )
 from propaganda_detection.pipelines.corpus.workspace import (
@@ -23,47 +21,48 @@ from propaganda_detection.processing.formats.tables.articles import Article, as_
 from propaganda_detection.processing.formats.tables.files import suffix_of
 from propaganda_detection.processing.formats.tables.readers.json_lines import read_objects
 from propaganda_detection.processing.formats.tables.readers.parquet import read_records
+from propaganda_detection.processing.results import (
+    Passage,
+    Rates,
+    Result,
+    checked,
+    fitted_to,
+    located,
+    voiced,
+    with_defaults,
+)
 
-_RATES = ("words", "rate", "own_rate", "quoted_rate")
-_RATES_BY_TECHNIQUE = ("techniques", "own_techniques")
+_RATES_SINCE_3 = dict.fromkeys(("reported_rate", "reported_techniques", "speakers"))
 
 
-@dataclass(frozen=True, slots=True)
-class StoredRow:
-    """One article's stored result. Version 1 has no `rates`, `sentences` or `quoted`."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StoredRow(Result):
+    """A result as it was stored. Its article has the kept columns, and a text only if `has_text`.
+
+    Unless `has_voices`, which earlier versions lack, those are known only through `result_for`.
+    """
 
     place: str
     version: int
-    id: str
-    title: str | None
-    columns: dict[str, Any]
-    text: str | None  # Only with `--keep text`.
     text_sha256: str
-    spans: list[Passage]
-    rates: dict[str, Any] | None
-    sentences: list[Passage] | None
-    not_english: bool
-    error: str | None
+    has_text: bool
+    has_voices: bool
 
     def result_for(self, article: Article) -> Result:
         """The result, for the article whose digest this row has."""
-        text, sentences = article.text, None
-        if not all(0 <= s["start"] < s["end"] <= len(text) for s in self.spans) or any(
-            s["word"] != text[s["start"] : s["end"]] for s in self.spans
-        ):
-            raise InputError(f"{self.place} has a span that does not fit its text")
-        spans = article.locate(self.spans)
-        if any("quoted" not in span for span in spans):
-            from propaganda_detection.processing.text.quotation import Quotations
 
-            quotations = Quotations(text)
-            spans = [s | {"quoted": quotations.holds(s["start"], s["end"])} for s in spans]
-        if self.sentences is not None:
-            sentences = article.locate(
-                s | {"word": text[s["start"] : s["end"]]} for s in self.sentences
-            )
-        error = article.error or self.error
-        return Result(article, spans, error, self.rates, sentences, self.not_english)
+        def whole(passages: list[Passage]) -> list[Passage]:
+            fitted = fitted_to(article.text, passages, self.place)
+            return located(article, fitted if self.has_voices else voiced(article.text, fitted))
+
+        stored = {field.name: getattr(self, field.name) for field in fields(Result)}
+        joined = {
+            "article": article,
+            "spans": whole(self.spans),
+            "sentences": self.sentences and whole(self.sentences),
+            "error": article.error or self.error,
+        }
+        return Result(**stored | joined)
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,7 @@ def read_run(path: str | PathLike[str]) -> FinishedRun:
     unpacked = path.with_name(path.name.removesuffix(".gz"))
     record = read_run_record(run_record_path(path)) or read_run_record(run_record_path(unpacked))
     provenance = record.provenance if record else None
-    return FinishedRun(path, first.version, list(first.columns), provenance)
+    return FinishedRun(path, first.version, list(first.article.columns), provenance)
 
 
 def read_rows(path: Path) -> Iterator[StoredRow]:
@@ -110,45 +109,33 @@ def stored_row(record: Mapping[str, Any], place: str) -> StoredRow:
     version = checked_version(record.get("format_version"), place)
     own = {name: record.get(name) for name in ROW_FIELDS[version]}
     columns = {name: value for name, value in record.items() if name not in own}
-    text, rates, sentences = columns.pop("text", None), own.get("rates"), own.get("sentences")
-    soundness = {
-        "text_sha256": isinstance(own["text_sha256"], str),
-        "spans": _are_passages(own["spans"]),
-        "sentences": sentences is None or _are_passages(sentences),
-        "rates": rates is None or _are_rates(rates),
-    }
-    if damaged := [name for name, is_sound in soundness.items() if not is_sound]:
-        raise InputError(f"the field {damaged[0]!r} of {place} is damaged")
+    text, rates = columns.pop("text", None), own.get("rates")
+    if isinstance(rates, Mapping):
+        own["rates"] = _RATES_SINCE_3 | dict(rates)
+    has_voices = True
+    for name in ("spans", "sentences"):
+        if isinstance(passages := own.get(name), list):
+            has_voices &= all(isinstance(p, Mapping) and p.get("voice") for p in passages)
+            own[name] = [with_defaults(passage) for passage in passages]
+
+    def field(name: str, kind: Any) -> Any:
+        try:
+            return checked(kind, own.get(name))
+        except ValueError as error:
+            raise InputError(f"the field {name!r} of {place} is damaged ({error})") from None
+
+    has_text, title = isinstance(text, str), as_text(columns.get("title")) or None
     return StoredRow(
+        Article(as_text(own["id"]), text if has_text else "", columns, title=title),
+        field("spans", list[Passage]),
+        error=as_text(own["error"]) or None,
+        rates=field("rates", Rates | None),
+        sentences=field("sentences", list[Passage] | None),
+        not_english=bool(own.get("not_english")),
+        labelled_by=field("labelled_by", str | None),
         place=place,
         version=version,
-        id=as_text(own["id"]),
-        title=as_text(columns.get("title")) or None,
-        columns=columns,
-        text=text if isinstance(text, str) else None,
-        text_sha256=record["text_sha256"],
-        spans=record["spans"],
-        rates=rates,
-        sentences=sentences,
-        not_english=bool(own.get("not_english")),
-        error=as_text(own["error"]) or None,
+        text_sha256=field("text_sha256", str),
+        has_text=has_text,
+        has_voices=has_voices,
     )
-
-
-def _are_passages(passages: Any) -> bool:
-    def is_passage(passage: Any) -> bool:
-        match passage:
-            case {"entity_group": str(), "score": float() | int(), "start": int(), "end": int()}:
-                return "word" in passage
-        return False
-
-    return isinstance(passages, list) and all(map(is_passage, passages))
-
-
-def _are_rates(rates: Any) -> bool:
-    try:
-        numbers = [rates[name] for name in _RATES]
-        numbers += [rate for name in _RATES_BY_TECHNIQUE for rate in rates[name].values()]
-        return all(number >= 0 for number in numbers)
-    except (KeyError, TypeError, AttributeError):
-        return False

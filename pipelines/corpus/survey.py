@@ -8,9 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass
 
-from propaganda_detection.pipelines.corpus.results import Result, Tally
+from propaganda_detection.pipelines.corpus.results import Tally
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.tables.articles import NO_TEXT, Article
+from propaganda_detection.processing.results import Result
 
 _OTHER_COLUMN = "; --text-column chooses another column"
 

@@ -13,13 +13,13 @@ from typing import Any, Self
 from propaganda_detection.pipelines.corpus.results import (
     FORMAT_VERSION,
     Provenance,
-    Result,
     Tally,
     checked_version,
 )
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.files import replacing
 from propaganda_detection.processing.formats.tables.articles import Article
+from propaganda_detection.processing.results import Result
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class RunRecord:
     provenance: Provenance
     output: dict[str, Any] | None = None
     tally: Tally | None = None
+    format_version: int = FORMAT_VERSION
 
 
 def workspace_path(output: Path) -> Path:
@@ -46,13 +47,13 @@ def read_run_record(path: Path) -> RunRecord | None:
     """The record, or None if there is none."""
     try:
         stored = json.loads(path.read_bytes())
-        checked_version(stored.get("format_version"), str(path))
+        version = checked_version(stored.get("format_version"), str(path))
         counts = stored["tally"]
         tally = counts and Tally(*(counts[field.name] for field in fields(Tally)))
         # A later release may add fields without a new format version.
         known = stored["provenance"].keys() & {field.name for field in fields(Provenance)}
         provenance = Provenance(**{name: stored["provenance"][name] for name in known})
-        return RunRecord(stored["input"], provenance, stored["output"], tally)
+        return RunRecord(stored["input"], provenance, stored["output"], tally, version)
     except FileNotFoundError:
         return None
     except InputError:
@@ -152,9 +153,8 @@ class Workspace:
 
     def write_record(self, path: Path, record: RunRecord) -> None:
         """Write a run's record whole or not at all."""
-        stored = {"format_version": FORMAT_VERSION, **asdict(record)}
         with replacing(path, scratch_folder=self.folder) as scratch:
-            scratch.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
+            scratch.write_text(json.dumps(asdict(record), indent=2) + "\n", encoding="utf-8")
             if self.output.exists():
                 shutil.copymode(self.output, scratch)
 

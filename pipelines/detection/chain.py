@@ -14,6 +14,8 @@ from propaganda_detection.processing.batching import batches
 from propaganda_detection.processing.decoding.decoder import Decoder
 from propaganda_detection.processing.decoding.scores import SpanScores, WordScores, places_of
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.tables.articles import Article
+from propaganda_detection.processing.results import Result, located, turns_of
 from propaganda_detection.processing.spans import Span
 from propaganda_detection.processing.text.language import is_plainly_not_english
 
@@ -68,9 +70,13 @@ class Chain:
         results = list(self._results(list(items), checked))
         return series(results, index=inputs.index, dtype=object) if series else results
 
-    def read(
-        self, texts: Iterable[str], *, should_stop: Callable[[], bool] | None = None, **options: Any
-    ) -> list[Reading]:
+    def analyse(
+        self,
+        articles: Iterable[Article | str],
+        *,
+        should_stop: Callable[[], bool] | None = None,
+        **options: Any,
+    ) -> list[Result]:
         """Every level from one pass. The filters apply to the spans alone."""
 
         def check() -> None:
@@ -78,10 +84,28 @@ class Chain:
                 raise Stopped
 
         checked = self._options(options)
-        items = [self._input(text, f"input {index}", checked) for index, text in enumerate(texts)]
+        given = [own if isinstance(own, Article) else Article("", own) for own in articles]
+        items = [
+            replace(self._input(own.text, f"input {index}", checked), turns=turns_of(own))
+            for index, own in enumerate(given)
+        ]
         return [
-            Reading(checked.keep(own.spans()), own.sentences(), own.article(), self._foreign(item))
-            for item, own in self._describe(items, checked, check)
+            Result(
+                article,
+                located(article, checked.keep(own.spans())),
+                rates=own.article(),
+                sentences=located(article, own.sentences()),
+                not_english=self._foreign(item),
+            )
+            for article, (item, own) in zip(
+                given, self._describe(items, checked, check), strict=True
+            )
+        ]
+
+    def read(self, texts: Iterable[str], **options: Any) -> list[Reading]:
+        return [
+            Reading(own.spans, own.sentences or [], own.rates, own.not_english)
+            for own in self.analyse(texts, **options)
         ]
 
     def outputs(
@@ -134,7 +158,7 @@ class Chain:
                     case = decoder.found_case(own.words, own.found, own.spans, language)
                 else:
                     case = decoder.given_case(item.text, item.spans, own.spans, language)
-                yield item, Describer(decoder, own.words, case, options.steps)
+                yield item, Describer(decoder, own.words, case, options.steps, item.turns)
 
     def _options(self, options: dict[str, Any]) -> Options:
         batch_size = options.get("batch_size")

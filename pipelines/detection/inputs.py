@@ -10,6 +10,7 @@ from typing import Any
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.spans import Span
 from propaganda_detection.processing.text.limits import MAX_CHARACTERS
+from propaganda_detection.processing.voice.voices import Turns
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Input:
     text: str
     spans: tuple[Span, ...] | None = None
     name: str = "the input"
+    turns: Turns = ()
 
 
 def is_single(inputs: object) -> bool:

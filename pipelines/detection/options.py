@@ -8,22 +8,29 @@ from typing import Any, Self
 from propaganda_detection.pipelines.detection.inputs import is_single
 from propaganda_detection.processing.decoding.judge import STEPS
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.results import VOICES, Filters
 from propaganda_detection.processing.rules.stemmers import check_language
 
 LEVELS = ("span", "sentence", "article")
 DEFAULT_BATCH_SIZE = 16
-_NAMES = ("threshold", "techniques", "quoted", "level", "language", "top_k", "batch_size", *STEPS)
+_NAMES = (
+    "threshold",
+    "techniques",
+    "quoted",
+    "voice",
+    "level",
+    "language",
+    "top_k",
+    "batch_size",
+    *STEPS,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
+class Options(Filters):
     """Checked values. `docs/api.md` describes them."""
 
-    threshold: float
-    techniques: Sequence[str] | None
-    quoted: bool | None
     level: str
-    language: str | None
     top_k: int | None
     batch_size: int
     steps: Sequence[str]
@@ -45,6 +52,8 @@ class Options:
                 raise InputError(f"unknown technique {wrong[0]!r}; this model has {list(labels)}")
         if (quoted := options.get("quoted")) not in (None, True, False):
             raise InputError(f"quoted must be True, False or None, not {quoted!r}")
+        if (voice := options.get("voice")) not in (None, *VOICES):
+            raise InputError(f"voice must be one of {', '.join(VOICES)} or None, not {voice!r}")
         if (level := options.get("level", "span")) not in LEVELS:
             raise InputError(f"level must be one of {', '.join(LEVELS)}, not {level!r}")
         language = options.get("language")
@@ -52,22 +61,13 @@ class Options:
             threshold=float(threshold or 0),
             techniques=techniques,
             quoted=quoted,
+            voice=voice,
             level=level,
             language=None if language is None else check_language(language),
             top_k=check_count("top_k", options.get("top_k")),
             batch_size=check_count("batch_size", options.get("batch_size")) or DEFAULT_BATCH_SIZE,
             steps=[step for step in STEPS if options.get(step, True)],
         )
-
-    def keep(self, results: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-        """The spans or sentences that pass the filters."""
-        return [
-            result
-            for result in results
-            if result["score"] >= self.threshold
-            and (self.techniques is None or result["entity_group"] in self.techniques)
-            and self.quoted in (None, result["quoted"])
-        ]
 
 
 def check_count(name: str, value: object) -> int | None:

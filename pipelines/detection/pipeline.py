@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import torch
 from transformers import Pipeline
 
@@ -14,6 +15,7 @@ from propaganda_detection.pipelines.detection.chain import Chain
 from propaganda_detection.pipelines.detection.options import Options, check_count
 from propaganda_detection.pipelines.sharing import hub
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.arrow_types import rates_type, sentence_type, span_type
 
 TASK = "propaganda-detection"
 
@@ -72,25 +74,18 @@ class PropagandaDetectionPipeline(Pipeline):
 
         An input is a string, or `{"text": ..., "spans": [(start, end), ...]}` to name the
         techniques of given spans. `level` gives sentences or an article's rates instead.
-        `threshold`, `techniques` and `quoted` filter the results. See `docs/api.md`.
+        `threshold`, `techniques`, `voice` and `quoted` filter the results. See `docs/api.md`.
         """
         return self._forward(inputs, **self._forward_params | options)
 
     def features(self, level: str = "span") -> Any:
         """The `datasets` type of one result, for `Dataset.map(..., features=...)`."""
-        from datasets import List, Value
+        from datasets import Features
 
         labels = self.model.config.labels
         Options.check({"level": level}, labels)
-        text, number, integer = Value("string"), Value("float64"), Value("int64")
-        if level == "article":
-            rates = dict.fromkeys(("rate", "own_rate", "quoted_rate"), number)
-            each = {key: dict.fromkeys(labels, number) for key in ("techniques", "own_techniques")}
-            return {"words": integer, **rates, **each}
-        keys = {"entity_group": text, "score": number, "word": text}
-        keys |= {"start": integer, "end": integer, "quoted": Value("bool")}
-        more = {"rule": text, "occurrences": List(List(integer))} if level == "span" else {}
-        return List(keys | more)
+        kinds = {"span": span_type(), "sentence": sentence_type(), "article": rates_type(labels)}
+        return Features.from_arrow_schema(pa.schema({level: kinds[level]}))[level]
 
     def save_pretrained(self, save_directory: Any, **kwargs: Any) -> None:
         """Write one self-contained folder, with a model card."""

@@ -10,12 +10,13 @@ from propaganda_detection.pipelines.corpus.analysis import Analyser
 from propaganda_detection.pipelines.corpus.earlier import EarlierRun
 from propaganda_detection.pipelines.corpus.outputs import WRITERS, Contents
 from propaganda_detection.pipelines.corpus.outputs.contents import TEXT
-from propaganda_detection.pipelines.corpus.results import Provenance, Result, Tally
+from propaganda_detection.pipelines.corpus.results import Provenance, Tally
 from propaganda_detection.pipelines.corpus.run import Output, convert_run, run_corpus
 from propaganda_detection.pipelines.corpus.workspace import run_record_path, workspace_path
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.tables.columns import plain_name
 from propaganda_detection.processing.formats.tables.stream import ArticleStream
+from propaganda_detection.processing.results import Result
 
 _REPORT = "html"
 _EXPORTS = ("label-studio", "doccano")

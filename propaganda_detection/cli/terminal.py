@@ -3,12 +3,12 @@
 import os
 import re
 import sys
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 
 from propaganda_detection.processing.formats.documents.extract import PLACE_KEYS
 from propaganda_detection.processing.rates.weak import WEAK_MARK, WEAK_NOTE
+from propaganda_detection.processing.results import VOICES, Passage, Rates
 from propaganda_detection.processing.spans import shown_score
 
 # Control characters would let an article move the cursor, retitle the window or reorder a line.
@@ -31,7 +31,7 @@ def wants_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb"
 
 
-def highlight(text: str, spans: Sequence[Mapping[str, Any]], *, colour: bool) -> str:
+def highlight(text: str, spans: Sequence[Passage], *, colour: bool) -> str:
     """The text with each span as `[words]{Technique 0.93}`, and a closing count.
 
     A span that ends inside a later one has a number at both ends: `[1:words]{1: Technique 0.93}`.
@@ -59,11 +59,12 @@ def highlight(text: str, spans: Sequence[Mapping[str, Any]], *, colour: bool) ->
         position, depth = offset, depth + (1 if opens else -1)
     body = "".join([*parts, printable(text[position:])]).rstrip()
     count = f"{len(spans)} span{'' if len(spans) == 1 else 's'} found"
-    quoted = sum("quoted" in _remarks(span) for span in spans)
-    return f"{body}\n\n{count}{f', {quoted} quoted' if quoted else ''}.".lstrip("\n")
+    voices = Counter(span["voice"] for span in spans)
+    parts = [count, *(f"{voices[name]} {name}" for name in VOICES[1:] if voices[name])]
+    return f"{body}\n\n{', '.join(parts)}.".lstrip("\n")
 
 
-def list_sentences(sentences: Sequence[Mapping[str, Any]], *, colour: bool) -> str:
+def list_sentences(sentences: Sequence[Passage], *, colour: bool) -> str:
     """One line each: the chance of any propaganda, the words, and the likeliest technique."""
     lines = []
     for sentence in sentences:
@@ -74,24 +75,27 @@ def list_sentences(sentences: Sequence[Mapping[str, Any]], *, colour: bool) -> s
     return "\n".join([*lines, "", count]).lstrip("\n")
 
 
-def tabulate_rates(rates: Mapping[str, Any], weak: Collection[str]) -> str:
+def tabulate_rates(rates: Rates, weak: Collection[str]) -> str:
     """An article's rates by voice, with the most frequent technique first."""
-    rows = {"All techniques": (rates["own_rate"], rates["rate"])}
+    is_divided, reported = rates["reported_rate"] is not None, rates["reported_techniques"] or {}
+    rows = {"All techniques": (rates["own_rate"], rates["reported_rate"] or 0, rates["rate"])}
     for name, rate in sorted(rates["techniques"].items(), key=lambda item: -item[1]):
         label = one_line(name) + (f" {WEAK_MARK}" if name in weak else "")
-        rows[label] = (rates["own_techniques"][name], rate)
+        rows[label] = (rates["own_techniques"][name], reported.get(name, 0), rate)
     width = max(map(len, rows))
-    lines = [f"{'':{width}}  Own voice  Quoted    Both"] + [
-        f"{name:{width}}  {own:9.1f}  {max(both - own, 0):6.1f}  {both:6.1f}"
-        for name, (own, both) in rows.items()
-    ]
+    lines = [f"{'':{width}}  Own voice  Quoted  Reported     All"]
+    for name, (own, told, every) in rows.items():
+        quoted, shown = max(every - own - told, 0), f"{told:.1f}" if is_divided else "-"
+        lines.append(f"{name:{width}}  {own:9.1f}  {quoted:6.1f}  {shown:>8}  {every:6.1f}")
     lines += ["", f"Expected spans per 1,000 words, in {rates['words']:,} words."]
     return "\n".join(lines + ([WEAK_NOTE] if weak else []))
 
 
-def _remarks(passage: Mapping[str, Any]) -> list[str]:
-    remarks = ["quoted"] if passage.get("quoted") else []
-    return remarks + [f"{key} {passage[key]}" for key in PLACE_KEYS if passage.get(key)]
+def _remarks(passage: Passage) -> list[str]:
+    voice = None if passage["voice"] == "own" else passage["voice"]
+    whose = ": ".join(filter(None, [voice, passage["speaker"]]))
+    places = (f"{key} {place}" for key in PLACE_KEYS if (place := passage.get(key)))
+    return [*filter(None, [whose]), *places]
 
 
 def _number_crossing(edges: Sequence[tuple[int, int]]) -> dict[tuple[int, int], str]:

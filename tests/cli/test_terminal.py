@@ -11,7 +11,14 @@ from propaganda_detection.cli.terminal import highlight, one_line, wants_colour
 
 
 def span(start, end, label="A"):
-    return {"entity_group": label, "score": 0.5, "start": start, "end": end}
+    return {
+        "entity_group": label,
+        "score": 0.5,
+        "start": start,
+        "end": end,
+        "voice": "own",
+        "speaker": None,
+    }
 
 
 def body(text, *spans, colour=False):

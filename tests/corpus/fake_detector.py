@@ -15,6 +15,13 @@ def _is_quoted(text, offset):
     return len(re.findall('["“”]', text[:offset])) % 2 == 1
 
 
+def _whose(text, offset):
+    """Quoted between marks, and reported after "Jo says" up to a full stop."""
+    is_reported = bool(re.search(r"Jo says[^.]*$", text[:offset]))
+    voice = "quoted" if _is_quoted(text, offset) else "reported" if is_reported else "own"
+    return {"quoted": voice == "quoted", "voice": voice, "speaker": "Jo" if is_reported else None}
+
+
 def spans_of(text):
     return [
         {
@@ -25,7 +32,7 @@ def spans_of(text):
             "end": match.end(),
             "rule": None,
             "occurrences": [],
-            "quoted": _is_quoted(text, match.start()),
+            **_whose(text, match.start()),
         }
         for match in re.finditer("|".join(TECHNIQUES), text)
     ]
@@ -39,7 +46,7 @@ def sentences_of(text):
         sentences.append(
             {key: best[key] for key in plain}
             | {"word": match[0], "start": match.start(), "end": match.end()}
-            | {"quoted": _is_quoted(text, match.start() + 1)}
+            | _whose(text, match.start() + 1)
         )
     return sentences
 
@@ -47,19 +54,27 @@ def sentences_of(text):
 def rates_of(text):
     words, spans = len(text.split()), spans_of(text)
 
-    def rate(technique=None, quoted=None):
-        chosen = [s for s in spans if technique in (None, s["entity_group"])]
-        found = sum(s["score"] for s in chosen if quoted in (None, s["quoted"]))
-        return 1000 * found / max(words, 1)
+    def rate(technique=None, voice=None, among=spans, words=words):
+        chosen = [s for s in among if technique in (None, s["entity_group"])]
+        return 1000 * sum(s["score"] for s in chosen if voice in (None, s["voice"])) / max(words, 1)
 
     labels = sorted(TECHNIQUES.values())
+    speech = {
+        "among": [span for span in spans if span["speaker"]],
+        "words": len(" ".join(re.findall(r"Jo says([^.]*)", text)).split()),
+    }
+    speaker = {"speaker": "Jo", "words": speech["words"], "rate": rate(**speech)}
+    speaker["techniques"] = {label: rate(label, **speech) for label in labels}
     return {
         "words": words,
         "rate": rate(),
-        "own_rate": rate(quoted=False),
-        "quoted_rate": rate(quoted=True),
+        "own_rate": rate(voice="own"),
+        "quoted_rate": rate(voice="quoted"),
         "techniques": {label: rate(label) for label in labels},
-        "own_techniques": {label: rate(label, False) for label in labels},
+        "own_techniques": {label: rate(label, "own") for label in labels},
+        "reported_rate": rate(voice="reported"),
+        "reported_techniques": {label: rate(label, "reported") for label in labels},
+        "speakers": [speaker] if speech["words"] else [],
     }
 
 
@@ -75,29 +90,34 @@ class FakeDetector:
     def __call__(self, texts, **options):
         if isinstance(texts, str):
             return self([texts], **options)[0]
-        return [reading.spans for reading in self.read(texts, **options)]
+        return [result.spans for result in self.analyse(texts, **options)]
 
-    def read(self, texts, *, threshold=None, techniques=None, quoted=None, language=None):
+    def read(self, texts, **options):
+        return self.analyse(texts, **options)
+
+    def analyse(self, articles, *, should_stop=None, **options):
         from propaganda_detection.processing.errors import InputError
+        from propaganda_detection.processing.results import Filters
 
-        if unknown := set(techniques or ()) - set(TECHNIQUES.values()):
+        filters = Filters(**options)
+        if unknown := set(filters.techniques or ()) - set(TECHNIQUES.values()):
             raise InputError(f"unknown technique {min(unknown)!r}")
-        self.language = language
-        return [self._read(text, threshold or 0, techniques, quoted) for text in texts]
+        self.language = filters.language
+        return [self._analyse(article, filters) for article in articles]
 
-    def _read(self, text, threshold, techniques, quoted):
-        self.before(text)
+    def _analyse(self, article, filters):
+        from propaganda_detection.processing.formats.tables.articles import Article
+        from propaganda_detection.processing.results import Result
+
+        article = Article("", article) if isinstance(article, str) else article
+        self.before(text := article.text)
         self.texts.append(text)
-        spans = [
-            span
-            for span in spans_of(text)
-            if span["score"] >= threshold
-            and (techniques is None or span["entity_group"] in techniques)
-            and quoted in (None, span["quoted"])
-        ]
-        foreign = self.english_only and bool(re.search("[а-я]", text))
-        return SimpleNamespace(
-            spans=spans, sentences=sentences_of(text), article=rates_of(text), foreign=foreign
+        return Result(
+            article,
+            article.locate(filters.keep(spans_of(text))),
+            rates=rates_of(text),
+            sentences=article.locate(sentences_of(text)),
+            not_english=self.english_only and bool(re.search("[а-я]", text)),
         )
 
 

@@ -1,4 +1,4 @@
-"""Stored runs. `tests/released/runs` holds files as version 1 wrote them."""
+"""Stored runs. `tests/released/runs` and `runs-2` are as versions 1 and 2 wrote them."""
 
 import json
 import shutil
@@ -33,11 +33,11 @@ def test_a_run_is_read_without_its_input(detect, name):
     write_news()
     detect(f"news.csv --output {name} --keep outlet --threshold 0.5")
     run = read_run(name)
-    assert [(row.id, row.columns["outlet"], row.rates) for row in run] == [
+    assert [(row.article.id, row.article.columns["outlet"], row.rates) for row in run] == [
         (id, outlet, rates_of(text))
         for (id, text), outlet in zip(TEXTS.items(), ["Post", "Herald", "Post"], strict=True)
     ]
-    assert (run.version, run.columns) == (2, ["title", "outlet"])
+    assert (run.version, run.columns) == (3, ["title", "outlet"])
     assert (run.provenance.model_name, run.provenance.threshold) == ("base", 0.5)
 
 
@@ -46,9 +46,10 @@ def test_version_1_is_read_without_its_input(name):
     run = read_run(RELEASED / name)
     first, _, bad = run
     assert (run.version, run.provenance.evaluation) == (1, EVALUATION)
-    assert (first.id, first.title, first.text, len(first.spans)) == ("007", "A vote", TEXT, 2)
+    assert (first.article.id, first.article.title, first.article.text) == ("007", "A vote", TEXT)
+    assert len(first.spans) == 2
     # A kept column whose name version 2 uses itself.
-    assert (first.columns["sentences"], first.sentences, first.rates) == ("1", None, None)
+    assert (first.article.columns["sentences"], first.sentences, first.rates) == ("1", None, None)
     assert "has 6 cells" in bad.error
 
 
@@ -69,6 +70,43 @@ def test_version_1_says_what_must_be_run_again(released, level):
     assert "run the model" in released(f"news.csv --spans run.jsonl --level {level}", 1).err
 
 
+@both_formats
+def test_version_2_gains_voices_and_says_that_its_rates_lack_them(detect, name):
+    shutil.copytree(RELEASED.with_name("runs-2"), Path(), dirs_exist_ok=True)
+    outcome = detect(f"news.csv --spans {name} --output o.jsonl --level sentence")
+    assert "own voice includes reported speech" in outcome.err
+    row = read_lines("o.jsonl")[0]
+    assert [(span["voice"], span["speaker"]) for span in row["spans"]] == [
+        *(("own", None), ("quoted", None), ("reported", "Jo Smith"), ("reported", "Jo Smith"))
+    ]
+    assert [sentence["voice"] for sentence in row["sentences"]] == ["own", "reported"]
+    assert (round(row["rates"]["own_rate"]), row["rates"]["reported_rate"]) == (120, None)
+    # A kept column whose name version 3 uses itself.
+    stored = next(iter(read_run(name)))
+    assert (stored.article.columns["labelled_by"], stored.labelled_by) == ("Kim", None)
+
+
+@both_formats
+def test_a_language_models_labels_keep_their_chances_and_its_name(detect, name):
+    write_news()
+    detect("news.csv --output labels.jsonl --keep text")
+    Path("labels.jsonl.run.json").unlink()
+    rows = [
+        row
+        | {
+            "rates": None,
+            "labelled_by": "big-model",
+            "spans": [s | {"chance": 0.4} for s in row["spans"]],
+        }
+        for row in read_lines("labels.jsonl")
+    ]
+    Path("labels.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    detect(f"--spans labels.jsonl --output {name}")
+    assert [(row.spans, row.rates, row.labelled_by) for row in read_run(name)] == [
+        (row["spans"], None, "big-model") for row in rows
+    ]
+
+
 def test_an_unfinished_run_of_version_1_is_refused_and_stays(released):
     line = "news.csv --output unfinished.jsonl"
     assert "an earlier release began it" in released(f"{line} --resume", status=1).err
@@ -81,8 +119,8 @@ def test_an_unfinished_run_of_version_1_is_refused_and_stays(released):
 
 @pytest.mark.parametrize("newer", ["run.jsonl", "run.jsonl.run.json"])
 def test_a_newer_version_is_refused(released, newer):
-    edit(newer, '"format_version": 1', '"format_version": 3')
-    with pytest.raises(InputError, match=r"has format version 3.*upgrade"):
+    edit(newer, '"format_version": 1', '"format_version": 4')
+    with pytest.raises(InputError, match=r"has format version 4.*upgrade"):
         read_run("run.jsonl")
 
 

@@ -47,10 +47,10 @@ def test_rates_ignore_filters_and_mark_a_weak_technique(detect):
     assert json.loads(outcome.out) == rates_of(TEXT) and "do not change rates" in outcome.err
     detect.detector.evaluation = {"techniques": {"flc": {"Doubt": {"f1": 0.0, "support": 9}}}}
     assert [line.split() for line in detect("a.txt --level article").out.splitlines()[1:5]] == [
-        ["All", "techniques", "112.5", "75.0", "187.5"],
-        ["Name_Calling,Labeling", "112.5", "0.0", "112.5"],
-        ["Loaded_Language", "0.0", "75.0", "75.0"],
-        ["Doubt", "†", "0.0", "0.0", "0.0"],
+        ["All", "techniques", "112.5", "75.0", "0.0", "187.5"],
+        ["Name_Calling,Labeling", "112.5", "0.0", "0.0", "112.5"],
+        ["Loaded_Language", "0.0", "75.0", "0.0", "75.0"],
+        ["Doubt", "†", "0.0", "0.0", "0.0", "0.0"],
     ]
 
 

@@ -27,7 +27,7 @@ def test_json_lines_have_every_article_in_order(detect):
             "spans": spans_of(text),
             "rates": rates_of(text),
             "text_sha256": hashlib.sha256(text.encode()).hexdigest(),
-            "format_version": 2,
+            "format_version": 3,
         }
         for (id, text), outlet in zip(TEXTS.items(), ["Post", "Herald", "Post"], strict=True)
     ]
@@ -57,11 +57,12 @@ def test_a_csv_of_spans_keeps_an_article_that_has_none(detect):
     detect("news.csv --output out.csv")
     rows = read_csv("out.csv")
     assert ",".join(rows[0]) == (
-        "id,title,technique,score,start,end,word,rule,quoted,sentence,error,format_version"
+        "id,title,technique,score,start,end,word,rule,quoted,voice,speaker,sentence,error,"
+        "format_version"
     )
     assert list(rows[0].values()) == [
         *("007", "", "Name_Calling,Labeling", "0.9", "8", "12", "liar", ""),
-        *("false", TEXTS["007"], "", "2"),
+        *("false", "own", "", TEXTS["007"], "", "3"),
     ]
     assert [(row["id"], row["word"]) for row in rows[1:]] == [
         *(("007", "evil"), ("1e5", ""), ("c", "really"), ("c", "liar"))

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from propaganda_detection.pipelines.corpus.results import Provenance, Result
+from propaganda_detection.pipelines.corpus.results import Provenance
 from propaganda_detection.pipelines.corpus.survey import Survey
+from propaganda_detection.processing.results import Result
 
 TEXT, TITLE = "text", "title"
 
@@ -42,7 +43,7 @@ class Contents:
         """The result with the sentences that pass the filters, if sentences were asked for."""
         if self.level != "sentence" or result.sentences is None:
             return replace(result, sentences=None)
-        return replace(result, sentences=self.provenance.filters.apply(result.sentences))
+        return replace(result, sentences=self.provenance.filters.keep(result.sentences))
 
 
 Writer = Callable[[Iterable[Result], Path, Contents], None]

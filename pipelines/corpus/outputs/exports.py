@@ -7,12 +7,12 @@ from typing import Any
 
 from propaganda_detection.pipelines.corpus.outputs.contents import TEXT, TITLE, Contents
 from propaganda_detection.pipelines.corpus.outputs.rows import write_lines
-from propaganda_detection.pipelines.corpus.results import Result
+from propaganda_detection.processing.results import Result
 
 # Fields that mean something to one of the tools, or to the reader of their exports.
 _TAKEN = frozenset(
     """id data annotations predictions label labels entities relations labelled_by Comments
-    spans answer quoted error format_version""".split()  # noqa: SIM905
+    spans answer quoted voice speaker error format_version""".split()  # noqa: SIM905
 )
 
 
@@ -26,19 +26,21 @@ def write_label_studio(results: Iterable[Result], path: Path, contents: Contents
             task = label_studio_task(result.article.id, result.article.text, result.spans)
             task["data"] |= _kept(result, contents)
             for region, span in zip(task["predictions"][0]["result"], result.spans, strict=True):
-                if span["quoted"]:
-                    region["meta"] = {"text": ["quoted"]}
+                if span["voice"] != "own":
+                    region["meta"] = {"text": [span["voice"]]}
             file.write(f"{',' if index else ''}\n{json.dumps(task)}")
         file.write("\n]\n")
 
 
 def write_doccano(results: Iterable[Result], path: Path, contents: Contents) -> None:
-    """doccano's JSON Lines. It shows kept columns, and `quoted` for each span, as metadata."""
+    """doccano's JSON Lines. It shows kept columns, and whose words each span is, as metadata."""
     from propaganda_detection.processing.formats.annotations.exports import doccano_row
 
     rows = (
         doccano_row(result.article.id, result.article.text, result.spans)
         | {"quoted": [span["quoted"] for span in result.spans]}
+        | {"voice": [span["voice"] for span in result.spans]}
+        | {"speaker": [span["speaker"] for span in result.spans]}
         | _kept(result, contents)
         for result in results
         if not result.error

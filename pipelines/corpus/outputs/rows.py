@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from propaganda_detection.pipelines.corpus.outputs.contents import Contents
-from propaganda_detection.pipelines.corpus.results import FORMAT_VERSION, ROW_FIELDS, Result
+from propaganda_detection.pipelines.corpus.results import FORMAT_VERSION, ROW_FIELDS
 from propaganda_detection.processing.formats.tables.articles import as_text
+from propaganda_detection.processing.results import Result
 
 _OWN_FIELDS = ROW_FIELDS[FORMAT_VERSION]
 _ROW_GROUP_ROWS, _ROW_GROUP_CHARACTERS = 2_000, 1_000_000
@@ -52,6 +53,12 @@ def write_parquet(results: Iterable[Result], path: Path, contents: Contents) -> 
 def _schema(contents: Contents) -> Any:
     import pyarrow as pa
 
+    from propaganda_detection.processing.formats.arrow_types import (
+        rates_type,
+        sentence_type,
+        span_type,
+    )
+
     text, integer, real, flag = pa.string(), pa.int64(), pa.float64(), pa.bool_()
     choices = [({bool}, flag), ({int}, integer), ({float}, real), ({int, float}, real)]
     types = {**contents.survey.column_types, "title": {str}}
@@ -59,22 +66,15 @@ def _schema(contents: Contents) -> Any:
         name: next((kind for held, kind in choices if types.get(source) == held), text)
         for name, source in contents.kept_names(_OWN_FIELDS).items()
     }
-    passage = {"entity_group": text, "score": real, "word": text, "start": integer, "end": integer}
-    places = {key: {"page": integer, "time": text}[key] for key in contents.survey.place_keys}
-    evidence = {"rule": text, "occurrences": pa.list_(pa.list_(integer))}
-    span, sentence = (passage | extra | {"quoted": flag} | places for extra in (evidence, {}))
-    labels = dict.fromkeys(contents.provenance.labels or (), real)
-    rates = {"words": integer, "rate": real, "own_rate": real, "quoted_rate": real}
-    rates |= dict.fromkeys(("techniques", "own_techniques"), pa.struct(labels))
+    places, is_labelled = contents.survey.place_keys, bool(contents.provenance.labelled_by)
     return pa.schema(
         {
             "id": text,
             **kept,
-            "spans": pa.list_(pa.struct(span)),
-            "rates": pa.struct(rates) if labels else pa.null(),  # Parquet has no empty struct.
-            **(
-                {"sentences": pa.list_(pa.struct(sentence))} if contents.level == "sentence" else {}
-            ),
+            "spans": span_type([*places, *["chance"] * is_labelled]),
+            "rates": rates_type(contents.provenance.labels or []),
+            **({"sentences": sentence_type(places)} if contents.level == "sentence" else {}),
+            **({"labelled_by": text} if is_labelled else {}),
             "not_english": flag,
             "error": text,
             "text_sha256": text,

@@ -8,35 +8,38 @@ from pathlib import Path
 from typing import Any
 
 from propaganda_detection.pipelines.corpus.outputs.contents import Contents
-from propaganda_detection.pipelines.corpus.results import FORMAT_VERSION, Passage, Result
+from propaganda_detection.pipelines.corpus.results import FORMAT_VERSION
 from propaganda_detection.processing.formats.tables.articles import as_text
+from propaganda_detection.processing.results import Result
 
 _PASSAGE_COLUMNS = ("technique", "score", "start", "end", "word")
-_RATE_COLUMNS = ("rate", "own_rate", "quoted_rate")
+_RATE_COLUMNS = ("rate", "own_rate", "quoted_rate", "reported_rate")
+_VOICE_COLUMNS = ("quoted", "voice", "speaker")
 
 Cells = Mapping[str, Any]
 
 
 def write_spans(results: Iterable[Result], path: Path, contents: Contents) -> None:
     """One row per span, with the sentence around it."""
-    columns = [*_PASSAGE_COLUMNS, "rule", "quoted", *contents.survey.place_keys, "sentence"]
+    columns = [*_PASSAGE_COLUMNS, "rule", *_VOICE_COLUMNS, *contents.survey.place_keys, "sentence"]
     _write(results, path, contents, columns, lambda result: _named(_with_sentences(result)))
 
 
 def write_sentences(results: Iterable[Result], path: Path, contents: Contents) -> None:
     """One row per sentence."""
-    columns = [*_PASSAGE_COLUMNS, "quoted", *contents.survey.place_keys]
+    columns = [*_PASSAGE_COLUMNS, *_VOICE_COLUMNS, *contents.survey.place_keys]
     _write(results, path, contents, columns, lambda r: _named(contents.at_level(r).sentences or []))
 
 
 def write_rates(results: Iterable[Result], path: Path, contents: Contents) -> None:
-    """One row per article, with each technique's rate in both voices and in its own."""
+    """One row per article, with each technique's rate in all voices and in its own."""
     labels = contents.provenance.labels or []
 
     def rows(result: Result) -> list[Cells]:
-        rates = result.rates or {}
+        if not (rates := result.rates):
+            return []
         own = {f"own_{name}": rate for name, rate in rates["own_techniques"].items()}
-        return [rates["techniques"] | own | rates]
+        return [{**rates["techniques"], **own, **rates}]
 
     columns = ["words", *_RATE_COLUMNS, *labels, *(f"own_{name}" for name in labels)]
     _write(results, path, contents, columns, rows)
@@ -48,11 +51,12 @@ def write_counts(results: Iterable[Result], path: Path, contents: Contents) -> N
 
     def rows(result: Result) -> list[Cells]:
         counts = Counter(span["entity_group"] for span in result.spans)
-        quoted = sum(span["quoted"] for span in result.spans)
-        totals = {"words": result.article.words, "spans": len(result.spans), "quoted_spans": quoted}
-        return [{name: counts[name] for name in techniques} | (result.rates or {}) | totals]
+        voices = Counter(span["voice"] for span in result.spans)
+        totals = {"words": result.article.words, "spans": len(result.spans)}
+        totals |= {"quoted_spans": voices["quoted"], "reported_spans": voices["reported"]}
+        return [{**{name: counts[name] for name in techniques}, **(result.rates or {}), **totals}]
 
-    columns = ["words", "spans", *techniques, "quoted_spans", *_RATE_COLUMNS]
+    columns = ["words", "spans", *techniques, "quoted_spans", "reported_spans", *_RATE_COLUMNS]
     _write(results, path, contents, columns, rows)
 
 
@@ -62,7 +66,7 @@ def spreadsheet_cell(value: Any) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def _with_sentences(result: Result) -> list[Passage]:
+def _with_sentences(result: Result) -> list[Cells]:
     """Copies of the spans, each with the sentences that it touches."""
     from propaganda_detection.processing.text.segmentation import split_sentences
 
@@ -74,11 +78,11 @@ def _with_sentences(result: Result) -> list[Passage]:
         touched = bounds[first : bisect_left(bounds, end, key=lambda bound: bound[0])]
         return text[touched[0][0] : touched[-1][1]] if touched else text[start:end]
 
-    return [span | {"sentence": around(span["start"], span["end"])} for span in result.spans]
+    return [{**span, "sentence": around(span["start"], span["end"])} for span in result.spans]
 
 
-def _named(passages: list[Passage]) -> list[Cells]:
-    return [passage | {"technique": passage["entity_group"]} for passage in passages]
+def _named(passages: Iterable[Cells]) -> list[Cells]:
+    return [{**passage, "technique": passage["entity_group"]} for passage in passages]
 
 
 def _write(

@@ -1,0 +1,1 @@
+"""Whose words: the writer's own, quoted or reported, and who is speaking."""
