@@ -17,6 +17,8 @@ from propaganda_detection.processing.text.language import is_plainly_not_english
         "Die Regierung hat versagt. Wir brauchen Neuwahlen.",
         "Der Stadtrat beschloss am Dienstag eine Maut. Viele Bürger halten das für Abzocke.",
         "SIE LÜGEN UNS AN!",
+        "Regierung plant neue Steuern für Rentner",
+        "Bundestag beschließt Heizungsgesetz",
         "¡Son unos traidores!",
         "Ils nous mentent.",
         "Questi politici sono traditori.",
@@ -47,15 +49,12 @@ def test_another_language_is_noticed(text):
         "UN and MIT slam El Niño plan",
         "Beyoncé visits São Paulo café",
         "It was déjà vu for the naïve attaché.",
+        "Macron, Scholz, Meloni, Sánchez, Orbán, Tusk: sellouts! #EU #Ukraine",
+        "Stop Erdoğan now "
+        + " ".join(f"#Türkiye{n} @{n}İstanbul" for n in "abcdefghijklmnopqrstu"),
         "See news.es/para/que or @una #que",
         "𝐓𝐡𝐞𝐲 𝐥𝐢𝐞",
     ],
 )
 def test_english_and_doubtful_text_pass(text):
     assert not is_plainly_not_english(text)
-
-
-def test_a_long_text_with_no_english_function_word_is_noticed():
-    words = [f"{a}o{b}ka" for a in "bcdfghj" for b in "klmnprs"]
-    assert is_plainly_not_english(" ".join(words[:40]))
-    assert not is_plainly_not_english(" ".join(words[:39]))
