@@ -67,11 +67,13 @@ class Predictor(ABC):
     def classify_spans(self, member: str, parts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """Its logits, [spans, techniques], from the mean, first and last word: [3, spans, ...]."""
 
-    def words(self, texts: Sequence[str], pace: Pace, *, tag: bool = True) -> list[WordScores]:
+    def words(
+        self, texts: Sequence[str], pace: Pace, *, tag: bool = True, language: str | None = None
+    ) -> list[WordScores]:
         """Read each window of each text. Without `tag`, do only what `spans` needs."""
         roles = self.roles
         members = roles.taggers if tag else list(roles.word_features)
-        encodings = [self.encoder.encode(text) for text in texts]
+        encodings = [self.encoder.encode(text, language) for text in texts]
         outputs = [
             {n: np.empty((len(own.starts), roles.outputs_per_word(n)), "f") for n in members}
             for own in encodings

@@ -4,6 +4,7 @@ import sys
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from propaganda_detection.modeling.predictors.predictor import Pace, Predictor
@@ -115,12 +116,14 @@ class Chain:
         *,
         find: bool = True,
         without: Collection[str] = (),
+        language: str | None = None,
     ) -> list[Outputs]:
         """Run the members over one batch. Unless `find`, only given spans are scored.
 
         `without` names classifiers whose answers the caller does not need.
         """
-        words = self.predictor.words([item.text for item in items], pace, tag=find)
+        texts = [item.text for item in items]
+        words = self.predictor.words(texts, pace, tag=find, language=language)
         found = [self.decoder.find(own) if find else [] for own in words]
         requests = [
             (own, places_of([*spans, *(item.spans or ())]))
@@ -149,9 +152,10 @@ class Chain:
         pace = Pace(batch_size=options.batch_size, before_batch=before_batch)
         decoder, language = self.decoder, options.language
         idle = decoder.settings.given_only
+        outputs = partial(self.outputs, pace=pace, language=language)
         for batch in batches(items):
-            raw = iter(self.outputs([i for i in batch if i.spans is None], pace, without=idle))
-            given = iter(self.outputs([i for i in batch if i.spans is not None], pace, find=False))
+            raw = iter(outputs([i for i in batch if i.spans is None], without=idle))
+            given = iter(outputs([i for i in batch if i.spans is not None], find=False))
             for item in batch:
                 own = next(raw if item.spans is None else given)
                 if item.spans is None:

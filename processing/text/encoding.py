@@ -83,12 +83,12 @@ class TextEncoder:
         self._backend.no_padding()
         self._backend.encode_special_tokens = True  # A literal "</s>" is ordinary text.
 
-    def encode(self, text: str) -> EncodedText:
+    def encode(self, text: str, language: str | None = None) -> EncodedText:
         """Segment and tokenize a text of any length."""
         token_ids, first_words = [np.zeros(0, np.int64)], [0]
         words = [np.zeros((3, 0), np.int64)]
         token_count = 0
-        sentences = split_sentences(text)
+        sentences = split_sentences(text, language)
         while batch := list(islice(sentences, _SENTENCES_PER_CALL)):
             texts = [sentence.text for sentence in batch]
             encodings = self._backend.encode_batch(texts, add_special_tokens=False)

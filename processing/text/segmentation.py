@@ -70,6 +70,19 @@ _SENTENCE_OPENERS = frozenset(
     """The This That These Those There It Its He His She Her They Their We Our You But And Yet
     However If When While What Why How In On At As For""".split()  # noqa: SIM905
 )
+# German alone has both a dot in its ordinals and a capital in the nouns that follow them.
+_ORDINAL = regex.compile(r"\d{1,3}|[IVX]{1,5}")
+_BEFORE_ORDINALS = regex.compile(
+    r"zum|[ai]m|[ai]ns|aufs|beim|vom|zur|d(?:as|e[mnrs]|ie)"
+    r"|(?:dies|jed|[dkms]?ein|ihr|unser)(?:e[mnrs]?)?"
+)
+_AFTER_ORDINALS = regex.compile(
+    r"Januar|Jänner|Februar|März|April|Mai|Ju[nl]i|August|(?:Septem|Okto|Novem|Dezem)ber"
+    r"|Jahrhunderts?|Jahrestags?|Geburtstags?|Mal|Spieltag|Minute|FC"
+)
+_GERMAN_ABBREVIATIONS = frozenset(
+    """abs bspw bzw ca dt ehem evtl ggf hr inkl mio mrd nr sog vgl zzgl""".split()  # noqa: SIM905
+)
 
 
 @dataclass(slots=True)
@@ -94,7 +107,7 @@ def canonical(text: str) -> str:
     return composed.translate(_STRAIGHT_QUOTES)
 
 
-def split_sentences(text: str) -> Iterator[Sentence]:
+def split_sentences(text: str, language: str | None = None) -> Iterator[Sentence]:
     """Split at sentence punctuation and blank lines. A single line break is only a space."""
     sentence = Sentence()
     words: list[str] = []
@@ -119,6 +132,7 @@ def split_sentences(text: str) -> Iterator[Sentence]:
                 and not words[-1].isalnum()
                 and _ends_sentence(words, word)
                 and not _FRENCH_CLOSER.match(text, start)
+                and not (language == "german" and _goes_on_in_german(words, word))
             )
         ):
             yield sentence
@@ -180,3 +194,16 @@ def _is_full_stop(before: str, following: str) -> bool:
     if before in _ABBREVIATIONS or is_initial:
         return following.partition("'")[0] in _SENTENCE_OPENERS
     return True
+
+
+def _goes_on_in_german(words: list[str], following: str) -> bool:
+    """Whether the last word is the dot of an ordinal or an abbreviation, as in "am 3. Oktober"."""
+    earlier, before, last = ["", "", *words[-3:]][-3:]
+    if last != ".":
+        return False
+    if before.lower() in _GERMAN_ABBREVIATIONS or (before == "Art" and following.isdigit()):
+        return True
+    is_expected = _BEFORE_ORDINALS.fullmatch(earlier.lower()) or _AFTER_ORDINALS.fullmatch(
+        following
+    )
+    return bool(_ORDINAL.fullmatch(before) and is_expected)

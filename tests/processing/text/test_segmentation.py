@@ -137,3 +137,16 @@ def test_an_enormous_word_keeps_its_offsets_but_is_read_only_in_part():
     (sentence,) = split_sentences("a" * 100_000 + " liar")
     assert (sentence.starts, sentence.ends) == ([0, 100_001], [100_000, 100_005])
     assert sentence.text == " " + "a" * MAX_WORD_CHARACTERS + " liar"
+
+
+@pytest.mark.parametrize(
+    ("text", "german", "otherwise"),
+    [
+        ("Sie kam am 3. Oktober an. Zum 75. Jahrestag fehlte sie.", 2, 4),
+        ("Berlin, 9. Mai. Seine 2. Rede kostete ca. 3 Mio. Euro.", 2, 6),
+        ("Er wurde 75. Danach ging er. Das war im 2024. Niemand kam.", 4, 4),
+    ],
+)
+def test_german_ordinals_end_no_sentence(text, german, otherwise):
+    assert len(list(split_sentences(text, "german"))) == german
+    assert len(list(split_sentences(text))) == otherwise
