@@ -2,28 +2,32 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.text.limits import MAX_CHARACTERS
 
 MAX_UNPACKED_BYTES = 50_000_000
 PLACE_KEYS = ("page", "time")
+QUOTED_BLOCK = "> "  # Starts each paragraph of a block quotation, as in e-mail.
 
 
 @dataclass(frozen=True, slots=True)
 class Places:
-    """The offsets at which a text's pages or cues start, and their numbers or times."""
+    """The offsets at which a text's pages or cues start, their numbers or times, and who speaks."""
 
     key: str
     starts: list[int]
     values: list[int | str]
+    speakers: list[str | None] = field(default_factory=list)  # Empty unless some are named.
 
     def at(self, offset: int) -> dict[str, int | str]:
         """Such as `{"page": 2}`."""
-        return {self.key: self.values[bisect_right(self.starts, offset) - 1]}
+        index = bisect_right(self.starts, offset) - 1
+        speaker = self.speakers[index] if self.speakers else None
+        return {self.key: self.values[index], **({"speaker": speaker} if speaker else {})}
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,15 +39,27 @@ class Extract:
     places: Places | None = None
 
 
-def join_pieces(key: str, pieces: Iterable[tuple[int | str, str]]) -> Extract:
-    """One text from pieces, each with its page or time. Stops as soon as it is too long."""
-    places, parts, length = Places(key, [], []), [], 0
-    for value, piece in pieces:
-        if not places.values or places.values[-1] != value:
+class Piece(NamedTuple):
+    """Some of a text, with its page or time."""
+
+    place: int | str
+    text: str
+    speaker: str | None = None
+
+
+def join_pieces(key: str, pieces: Iterable[Piece]) -> Extract:
+    """One text from its pieces. Stops as soon as it is too long."""
+    parts: list[str] = []
+    places, length = Places(key, [], []), 0
+    for place, text, speaker in pieces:
+        if not parts or (places.values[-1], places.speakers[-1]) != (place, speaker):
             places.starts.append(length)
-            places.values.append(value)
-        parts.append(piece)
-        check_length(length := length + len(piece))
+            places.values.append(place)
+            places.speakers.append(speaker)
+        parts.append(text)
+        check_length(length := length + len(text))
+    if not any(places.speakers):
+        places.speakers.clear()
     return Extract("".join(parts).rstrip(), places=places)
 
 

@@ -1,20 +1,20 @@
 """The article at a web address. Only `propaganda detect` fetches, for a link that it is given."""
 
+import gzip
 import io
 import threading
+import zlib
 from concurrent.futures import Future
 from email.message import Message
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import urlsplit
 
-import webencodings
-
 from propaganda_detection import __version__
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.documents.extract import Extract, import_extra
 from propaganda_detection.processing.formats.documents.reading import DOCUMENTS, read_document
-from propaganda_detection.processing.formats.documents.web_page import MAX_PAGE_BYTES
+from propaganda_detection.processing.formats.documents.web.reading import MAX_PAGE_BYTES
 
 MAX_SECONDS = 30
 _MAX_REDIRECTS = 10
@@ -51,10 +51,7 @@ def fetch_document(link: str, encoding: str) -> Extract:
         raise InputError(f"{link} {error}") from None
     except (OSError, ValueError) as error:
         raise InputError(f"{link} cannot be fetched: {_root_cause(error)}") from None
-    charset = webencodings.lookup(headers.get_content_charset(""))
-    if charset and kind not in (".pdf", ".docx") and not data.startswith(b"%PDF-"):
-        data = webencodings.decode(data, charset)[0].encode("utf-8-sig")
-    return read_document(io.BytesIO(data), kind, link, encoding)
+    return read_document(io.BytesIO(data), kind, link, encoding, headers.get_content_charset())
 
 
 def _download(requests: Any, link: str) -> tuple[bytes, str, Message]:
@@ -65,18 +62,35 @@ def _download(requests: Any, link: str) -> tuple[bytes, str, Message]:
     with requests.Session() as session:
         session.max_redirects = _MAX_REDIRECTS
         session.headers["User-Agent"] = f"propaganda-detection/{__version__}"
+        session.headers["Accept-Encoding"] = "gzip"
         session.hooks["response"].append(drop_body_of_redirect)
         with session.get(link, stream=True, timeout=MAX_SECONDS) as response:
             if response.status_code != 200:
                 raise InputError(f"answered {response.status_code} {response.reason}; {_BY_HAND}")
             headers = Message()
             headers["Content-Type"] = response.headers.get("Content-Type", "")
-            kind, data = _kind(headers.get_content_type(), response.url), bytearray()
-            for chunk in response.iter_content(1 << 16):
-                data += chunk
-                if len(data) > MAX_PAGE_BYTES:
-                    raise InputError(f"is over the limit of {MAX_PAGE_BYTES:,} bytes for a link")
-            return bytes(data), kind, headers
+            kind = _kind(headers.get_content_type(), response.url)
+            return _body(response), kind, headers
+
+
+def _body(response: Any) -> bytes:
+    from urllib3.exceptions import DecodeError, ProtocolError, ReadTimeoutError, SSLError
+
+    # urllib3 unpacks gzip too, but takes a stream that is cut short for a whole one.
+    is_gzip = response.headers.get("Content-Encoding", "").lower() in ("gzip", "x-gzip")
+    response.raw.decode_content = not is_gzip
+    stream = gzip.GzipFile(fileobj=response.raw) if is_gzip else response.raw
+    data = bytearray()
+    try:
+        while len(data) <= MAX_PAGE_BYTES and (chunk := stream.read(1 << 16)):
+            data += chunk
+    except ReadTimeoutError:
+        raise TimeoutError from None
+    except (EOFError, zlib.error, gzip.BadGzipFile, DecodeError, ProtocolError, SSLError):
+        raise InputError("arrived cut short or damaged; try again") from None
+    if len(data) > MAX_PAGE_BYTES:
+        raise InputError(f"is over the limit of {MAX_PAGE_BYTES:,} bytes for a link")
+    return bytes(data)
 
 
 def _kind(media_type: str, link: str) -> str:

@@ -8,7 +8,10 @@ from pathlib import Path
 
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.documents.reading import DOCUMENTS, WEB_PAGES
-from propaganda_detection.processing.formats.documents.web_page import REPORT_HEAD_BYTES, is_report
+from propaganda_detection.processing.formats.documents.web.reading import (
+    REPORT_HEAD_BYTES,
+    is_report,
+)
 from propaganda_detection.processing.formats.tables.files import open_bytes, suffix_of
 
 _HIDDEN = (".", "~$")  # Word keeps a lock file beside an open document.

@@ -196,6 +196,9 @@ def test_prose_is_not_taken_for_a_table(text):
         ("a.txt", "ID\tText\r\n1\tOne\r\n".encode("utf-16"), "a table.* ending in .tsv"),
         ("a", b'"id","text"\n1,One', "a table.* ending in .csv"),
         ("a.txt", b'{"text": "One"}\n{"text": "Two"}', "a table.* ending in .json"),
+        ("a.warc.gz", b"", ".warc files cannot be read"),
+        ("a.warc.wet", b"", ".wet files cannot be read"),
+        ("a", b"WARC/1.1\r\nWARC-Type: conversion", ".warc files cannot be read"),
         ("a.doc", b"", "save it as plain text"),
         ("a.csv", b"text\nOne", "is a table"),
         ("a.csv.gz", gzip.compress(b"text\nOne"), "is a table"),
@@ -233,7 +236,7 @@ def test_limits_hold_for_the_file_and_for_its_text(monkeypatch):
 
 
 def test_a_missing_library_stops_a_run_and_names_its_extra(detect, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pypdf", None)
+    monkeypatch.setitem(sys.modules, "pypdfium2", None)
     saved("in/a.txt", "One.")
     saved("in/b.pdf", pdf(["Two."]))
     assert 'pip install ".[documents]"' in detect.refusal("in --output o.jsonl")

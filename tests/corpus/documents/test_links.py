@@ -18,9 +18,19 @@ from tests.corpus.inputs import articles
 PAGE = """<html><body><nav>evil</nav><img src="/tracker"><article><h1>The café’s vote</h1>
 <p>The mayor called him a liar in a long speech about the harbour bridge.</p></article></html>"""
 HTML = {"Content-Type": "text/html; charset=utf-8"}
+LATIN = {"Content-Type": "text/html; charset=ISO-8859-1"}
+RUSSIAN = PAGE.replace("café’s", "ложь")
 ANSWERS = {
+    "/not-latin": (200, LATIN, PAGE.encode()),
+    "/not-utf8": (200, HTML, f'<meta charset="cp1252">{PAGE}'.encode("cp1252")),
+    "/declared": (200, LATIN, f'<meta charset="koi8-r">{RUSSIAN}'.encode("koi8-r")),
+    "/undeclared": (200, LATIN, RUSSIAN.encode("cp1251")),
+    "/undecodable": (200, HTML, RUSSIAN.encode("cp1251")),
+    "/cut": (200, HTML | {"Content-Encoding": "gzip"}, gzip.compress(PAGE.encode())[:-20]),
+    "/short": (200, HTML | {"Content-Length": "9000"}, PAGE.encode()),
+    "/mislabelled": (200, HTML, pdf(["A liar."])),
     "/story.csv": (200, HTML, PAGE.encode()),
-    "/latin": (200, {"Content-Type": "text/html; charset=ISO-8859-1"}, PAGE.encode("cp1252")),
+    "/latin": (200, LATIN, PAGE.encode("cp1252")),
     "/packed": (200, HTML | {"Content-Encoding": "gzip"}, gzip.compress(PAGE.encode())),
     "/moved": (302, {"Location": "/story.csv"}, None),
     "/leaflet": (200, {"Content-Type": "application/pdf"}, pdf(["A liar."])),
@@ -66,10 +76,17 @@ def site(monkeypatch):
         server.shutdown()
 
 
-@pytest.mark.parametrize("path", ["/story.csv", "/latin", "/packed", "/moved"])
+@pytest.mark.parametrize(
+    "path", ["/story.csv", "/latin", "/packed", "/moved", "/not-latin", "/not-utf8"]
+)
 def test_a_link_gives_its_article(detect, site, path):
     out = detect(site.link + path).out
     assert out.startswith("The café’s vote") and "a [liar]" in out and "1 span found" in out
+
+
+@pytest.mark.parametrize("path", ["/declared", "/undeclared --encoding cp1251"])
+def test_the_page_and_the_user_know_better_than_a_servers_default(detect, site, path):
+    assert detect(site.link + path).out.startswith("The ложь vote")
 
 
 def test_a_run_fetches_that_one_page_once(detect, site):
@@ -79,7 +96,7 @@ def test_a_run_fetches_that_one_page_once(detect, site):
     assert site.asked == ["/story.csv"]
 
 
-@pytest.mark.parametrize("path", ["/leaflet", "/download"])
+@pytest.mark.parametrize("path", ["/leaflet", "/download", "/mislabelled"])
 def test_a_link_may_lead_to_a_document(detect, site, path):
     assert json.loads(detect(f"{site.link}{path} --json").out)[0]["page"] == 1
 
@@ -88,6 +105,9 @@ def test_a_link_may_lead_to_a_document(detect, site, path):
     ("path", "cause"),
     [
         ("/gone", "answered 404"),
+        ("/cut", "cut short"),
+        ("/short", "cut short"),
+        ("/undecodable", "--encoding"),
         ("/photo", "holds image/png"),
         ("/loop", "redirects"),
         ("/local", "cannot be fetched"),

@@ -4,7 +4,7 @@ from importlib.resources import files
 import pytest
 
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.formats.documents.web_page import MAX_PAGE_BYTES
+from propaganda_detection.processing.formats.documents.web.reading import MAX_PAGE_BYTES
 from propaganda_detection.processing.formats.tables.uploads import read_upload
 from tests.corpus.inputs import articles, saved
 
@@ -66,7 +66,7 @@ def test_a_repeated_paragraph_is_kept(markup, before):
     slogan = "We shall hold this town, whatever they may say and whatever it may cost."
     body = "".join(f"<p>{words}</p>" for words in before) + markup.format(slogan) * 3
     text = extract_article(saved_page(f"<article>{body}</article>"))
-    assert text.splitlines() == [*before, slogan, slogan, slogan]
+    assert text.splitlines() == [*before, *["> " * ("blockquote" in markup) + slogan] * 3]
 
 
 def test_a_page_of_several_articles_from_a_database_is_refused():
@@ -74,6 +74,89 @@ def test_a_page_of_several_articles_from_a_database_is_refused():
     assert extract_article(saved_page(article)) == PARAGRAPHS[0]
     with pytest.raises(InputError, match=r"database export of several articles \(3\)"):
         extract_article(saved_page(article * 3))
+
+
+def paragraphs(texts):
+    return "".join(f"<p>{words}</p>" for words in texts)
+
+
+@pytest.mark.parametrize("wrapper", ["article", "main", "div"])
+@pytest.mark.parametrize(
+    "classes",
+    [
+        ["article-body"] * 3,
+        ["entry-content", "entry-content rest", "paywall"],
+        ["c1 content", "c2 content", "c3 content"],
+    ],
+    ids=["alike", "continued", "numbered"],
+)
+def test_a_body_that_advertisements_cut_is_whole(wrapper, classes):
+    parts = [[*PARAGRAPHS, *(words[::-1] for words in PARAGRAPHS)], [WESTERN], [WESTERN.upper()]]
+    body = '<div class="ad">Advertisement</div>'.join(
+        f'<div class="row"><div class="{name}">{paragraphs(part)}</div></div>'
+        for name, part in zip(classes, parts, strict=True)
+    )
+    lines = extract_article(saved_page(f"<{wrapper}>{HEADING}{body}</{wrapper}>")).splitlines()
+    assert lines == [HEADLINE, *parts[0], *parts[1], *parts[2]]
+
+
+def test_the_next_story_is_not_joined_on():
+    story = '<article>{}<div class="article-body">{}</div></article>'
+    page = story.format(HEADING, BODY) + story.format("<h2>Next</h2>", paragraphs([WESTERN]))
+    assert extract_article(saved_page(page)).splitlines() == [HEADLINE, *PARAGRAPHS]
+
+
+@pytest.mark.parametrize(
+    ("style", "attributes", "is_shown"),
+    [
+        ("", "hidden", False),
+        ("", 'style="visibility: hidden"', False),
+        ("", 'class="sr-only"', False),
+        ("b, p > .card { color: red; display : NONE } a:hover .card { display: block }", "", False),
+        (".card { display: none !important }", 'style="display: inline"', False),
+        (".card { display: none } p .card { display: inline }", "", True),
+        (".card::after { display: none } :bad-selector( { display: none }", "", True),
+        ("@media print { .card { display: none } }", "", True),
+        ("@media (max-width: 30em) { .card { display: none } }", "", True),
+        ("body, article { display: none }", "", True),
+    ],
+)
+def test_what_a_browser_hides_is_left_out(style, attributes, is_shown):
+    last = f'<p>The council <span {attributes} class="card">of crooks </span>voted on it.</p>'
+    page = saved_page(f"<style>{style}</style><article>{BODY}{last}</article>")
+    assert (
+        extract_article(page).splitlines()[-1]
+        == f"The council {'of crooks ' * is_shown}voted on it."
+    )
+
+
+def test_quotations_have_their_marks():
+    last = "<p><q>He said <q>no</q> to us,</q> she said, <q>“twice”</q>.</p>"
+    text = extract_article(saved_page(f"<article>{BODY}{last}</article>"))
+    assert text.splitlines()[-1] == "“He said ‘no’ to us,” she said, “twice”."
+
+
+@pytest.mark.parametrize(
+    "body", [BODY, f"<font>{'<br><br>'.join(PARAGRAPHS)}</font>"], ids=["p", "br"]
+)
+@pytest.mark.parametrize(
+    "layout",
+    [
+        '<div id="content"><div class="promo"><p>{teaser}</p></div><div>{story}</div></div>',
+        '<table><tr><td><a href="/">Home</a></td><td>{story}</td>'
+        '<td><a href="/a">Sport</a></td></tr></table>',
+    ],
+    ids=["teaser", "table"],
+)
+def test_the_text_starts_at_the_headline(layout, body):
+    page = saved_page(layout.format(teaser=WESTERN * 3, story=HEADING + body))
+    assert extract_article(page).split() == " ".join([HEADLINE, *PARAGRAPHS]).split()
+
+
+def test_a_telegram_export_is_refused_for_its_json():
+    post = f'<div class="message default"><div class="body">{PARAGRAPHS[0]}</div></div>'
+    with pytest.raises(InputError, match=r"Telegram export.*as JSON"):
+        extract_article(saved_page(f'<div class="history">{post * 2}</div>'))
 
 
 def test_a_sites_name_is_no_headline():
@@ -113,6 +196,11 @@ def test_inline_markup_goes_and_escaped_markup_stays_text():
         *((name, name, WESTERN) for name in ("utf-8", "windows-1252", "utf-16")),
         ("iso-8859-1", "cp1252", WESTERN),
         ("iso-8859-1", "utf-8", WESTERN),
+        ("latin1", "cp1252", WESTERN),
+        ("gb2312", "gb18030", "朱镕基说了𠮷字。"),
+        ("Shift_JIS", "cp932", "髙橋は①と言った。"),
+        ("iso-2022-jp", "iso-2022-jp", "高橋は言った。"),
+        ("windows-874", "cp874", "เขาโกหก…"),
         ("windows-1251", "cp1251", "He called it «ложь»."),
     ],
 )

@@ -1,0 +1,1 @@
+"""The speech in SRT and WebVTT subtitles."""
