@@ -57,15 +57,16 @@ class EarlierRun:
 
     def _unfiltered(self) -> Iterator[Result]:
         for article in self._articles:
-            if article.error:
-                yield Result(article, [], article.error)
-            elif row := self._index.find(article):
-                yield row.result_for(article)
-            else:
-                raise InputError(
-                    f"the text of article {article.id!r} was not analysed in {self.path}; "
-                    "give articles of that run, unchanged, with the same --text-column"
-                )
+            yield Result(article, [], article.error) if article.error else self._result(article)
+
+    def _result(self, article: Article) -> Result:
+        for version in article.versions():
+            if row := self._index.find(version):
+                return row.result_for(version)
+        raise InputError(
+            f"the text of article {article.id!r} was not analysed in {self.path}; "
+            "give articles of that run, unchanged, with the same --text-column"
+        )
 
 
 def _narrowed(earlier: Provenance, seen: set[str], filters: Filters, path: Path) -> Provenance:

@@ -17,11 +17,11 @@ from propaganda_detection.cli.progress import Progress
 from propaganda_detection.pipelines.corpus.analysis import Analyser, LocalAnalyser
 from propaganda_detection.pipelines.corpus.earlier import EarlierRun
 from propaganda_detection.pipelines.corpus.outputs import Contents
-from propaganda_detection.pipelines.corpus.results import VOICES, Filters, Provenance, Result
+from propaganda_detection.pipelines.corpus.results import Provenance
 from propaganda_detection.pipelines.corpus.survey import survey_articles
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.documents.extract import Extract
-from propaganda_detection.processing.formats.tables.columns import Columns
+from propaganda_detection.processing.formats.tables.columns import Columns, plain_name
 from propaganda_detection.processing.formats.tables.stream import (
     STANDARD_INPUT,
     ArticleStream,
@@ -29,6 +29,7 @@ from propaganda_detection.processing.formats.tables.stream import (
     is_table,
 )
 from propaganda_detection.processing.rates.weak import weak_techniques
+from propaganda_detection.processing.results import VOICES, Filters, Result
 
 _STATUS_BAD_ROWS = 3
 
@@ -57,9 +58,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--voice",
-        choices=list(VOICES),
+        choices=[*VOICES, "all"],
         default="all",
-        help="only the article's own words, or only those in quotation marks (all)",
+        help="only the article's own words, those in quotation marks, or reported speech (all)",
     )
     detect_output.add_arguments(parser)
     add_model_arguments(parser)
@@ -79,7 +80,10 @@ def add_input_arguments(parser: argparse.ArgumentParser, *, also: str = "") -> N
         "--encoding", type=text_encoding, default="utf-8", help="such as cp1252 or utf-16 (utf-8)"
     )
     group.add_argument(
-        "--text-column", metavar="COLUMN", help="holds the article (text, body, ...)"
+        "--text-column",
+        action="append",
+        metavar="COLUMN",
+        help="holds the article (text, body, ...); repeat it to read a title with the body",
     )
     group.add_argument("--id-column", metavar="COLUMN", help="names it (id, ..., or its number)")
 
@@ -91,7 +95,13 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("name a file to read, or - for standard input (see --help)")
     arguments.level = detect_output.chosen_level(arguments)
     output = detect_output.chosen_output(arguments)
-    progress = Progress(list_every_bad_row=not detect_output.records_bad_rows(output))
+    gives_offsets = (
+        output.format in ("jsonl", "parquet", "spans", "sentences") if output else arguments.json
+    )
+    progress = Progress(
+        list_every_bad_row=not detect_output.records_bad_rows(output),
+        note_markup=gives_offsets and "text" not in map(plain_name, arguments.keep),
+    )
     with progress.showing_warnings():
         if output is None:
             _refuse_folders(arguments.inputs)
@@ -131,7 +141,7 @@ def _filters(arguments: argparse.Namespace, *, shows_only_rates: bool) -> Filter
     filters = Filters(
         threshold=arguments.threshold,
         techniques=arguments.technique,
-        quoted=VOICES[arguments.voice],
+        voice=None if arguments.voice == "all" else arguments.voice,
     )
     if arguments.level == "article" and shows_only_rates and filters != Filters():
         warnings.warn("--threshold, --technique and --voice do not change rates", stacklevel=1)

@@ -10,7 +10,8 @@ from datetime import timedelta
 from time import monotonic
 
 from propaganda_detection.cli.terminal import one_line
-from propaganda_detection.pipelines.corpus.results import Provenance, Result, Tally
+from propaganda_detection.pipelines.corpus.results import Provenance, Tally
+from propaganda_detection.processing.results import Result
 
 _LOG_SECONDS = 30
 _LISTED_BAD_ROWS = 10
@@ -20,9 +21,9 @@ _LISTED_FOREIGN = 5
 class Progress:
     """One line that a terminal redraws, and that a log gets twice a minute."""
 
-    def __init__(self, *, list_every_bad_row: bool = False) -> None:
+    def __init__(self, *, list_every_bad_row: bool = False, note_markup: bool = False) -> None:
         self.done: Tally | None = None
-        self._list_every_bad_row = list_every_bad_row
+        self._list_every_bad_row, self._note_markup = list_every_bad_row, note_markup
         self._bad_rows = self._foreign = self._words_at_start = self._drawn = 0
         self._started = self._next_log = 0.0
 
@@ -50,7 +51,13 @@ class Progress:
             self._draw(line[: shutil.get_terminal_size().columns - 1])
 
     def analysed(self, result: Result) -> None:
-        """Name the first articles that the model cannot read."""
+        """Name the first articles that the model cannot read, and the first that had markup."""
+        if self._note_markup and result.article.cell and result.article.text:
+            self._note_markup = False
+            self.say(
+                f"warning: article {result.article.id!r} is the first with HTML tags or entities; "
+                "offsets index its text without them, which --keep text stores"
+            )
         self._foreign += result.not_english
         if result.not_english and self._foreign <= _LISTED_FOREIGN:
             self.say(

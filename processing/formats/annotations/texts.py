@@ -27,7 +27,7 @@ class Texts:
 
     @cached_property
     def _by_digest(self) -> dict[str, str]:
-        return {article.digest: article.text for article in self._articles}
+        return {own.digest: own.text for article in self._articles for own in article.versions()}
 
     @cached_property
     def _by_id(self) -> dict[str, str | None]:

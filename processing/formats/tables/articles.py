@@ -10,6 +10,7 @@ from datetime import date, time
 from typing import Any
 
 from propaganda_detection.processing.formats.documents.extract import Extract, Places
+from propaganda_detection.processing.formats.tables.cells import plain_text
 from propaganda_detection.processing.formats.tables.columns import Row
 from propaganda_detection.processing.formats.tables.files import SURROGATES
 from propaganda_detection.processing.text.counting import count_words
@@ -29,6 +30,7 @@ class Article:
     error: str | None = None
     title: str | None = None
     places: Places | None = None
+    cell: str | None = None  # The text as its table has it, if that has markup.
 
     @property
     def digest(self) -> str:
@@ -39,6 +41,10 @@ class Article:
     def words(self) -> int:
         """As rates count them."""
         return count_words(self.text)
+
+    def versions(self) -> list["Article"]:
+        """Itself, and with its markup: stored results and labels may index either text."""
+        return [self, replace(self, text=self.cell, cell=None)] if self.cell else [self]
 
     def locate(self, passages: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
         """Copies of spans or sentences, each with the page or the time at which it starts."""
@@ -51,13 +57,18 @@ def check_row(row: Row, default_id: str) -> Article:
         id_ = as_text(int(row.id) if isinstance(row.id, float) and row.id.is_integer() else row.id)
         columns = {name: _json_value(value) for name, value in row.columns.items()}
         title = " ".join(as_text(row.title).split()) or None
-        fault = row.fault or _fault_of(row.text)
+        texts = [text for text in (*row.other_texts, row.text) if text is not None] or [None]
+        fault = row.fault or next(filter(None, map(_fault_of, texts)), None)
     except RecursionError:
         id_, columns, title, fault = "", dict.fromkeys(row.columns), None, "is nested too deeply"
     id_ = id_ if id_.strip() else _writable(default_id)
     if fault:
         return Article(id_, "", columns, _writable(f"{row.place} {fault}".lstrip()), title)
-    return Article(id_, _writable(row.text), columns, title=title)
+    if not row.may_have_markup:
+        return Article(id_, _writable(_one_text(texts)), columns, title=title)
+    text, cell = _writable(_one_text(list(map(plain_text, texts)))), _writable(_one_text(texts))
+    title = title and plain_text(title)
+    return Article(id_, text, columns, title=title, cell=None if cell == text else cell)
 
 
 def from_extract(id_: str, extract: Extract, columns: Mapping[str, Any] | None = None) -> Article:
@@ -72,6 +83,15 @@ def as_text(value: Any) -> str:
     if value is None or isinstance(value, str):
         return value or ""
     return json.dumps(value, ensure_ascii=False)
+
+
+def _one_text(texts: list[str]) -> str:
+    """Paragraphs. A headline that the body starts with is read once, or it would be Repetition."""
+    *heads, body = texts
+    for head in reversed(heads):
+        if (head := head.strip()) and head != body.lstrip().partition("\n")[0].strip():
+            body = f"{head}\n\n{body}" if body.strip() else head
+    return body
 
 
 def _fault_of(text: Any) -> str | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.tables.cells import joined
 
 HEADER_SEARCH_ROWS = 20
 # Where tweets and scrapers keep the whole text, if `text` is cut short or empty.
@@ -13,10 +14,19 @@ _WHOLE_TEXTS = (
     *("full_text", "main_text", "maintext", "extended_tweet.full_text", "note_tweet.text"),
     *(f"retweeted_status.{name}" for name in ("text", "full_text", "extended_tweet.full_text")),
 )
+# The same in the answers of X's own site, below the object that has `legacy.full_text`.
+_LEGACY_TEXT, _LONG_POST = "legacy.full_text", "note_tweet.note_tweet_results.result.text"
+_WHOLE_POSTS = (
+    _LONG_POST,
+    *(
+        f"legacy.retweeted_status_result.{post}.{text}"
+        for post in ("result", "result.tweet")
+        for text in (_LEGACY_TEXT, _LONG_POST)
+    ),
+)
 # What Twitter adds to a text that it cuts short, which can make that one the longer.
 _CUT_TWEET = re.compile(r"(?:RT @\w+: )?(.*)…(?: https://t\.co/\w+)?", re.DOTALL)
 _TITLES = ("title", "headline")
-OPTIONAL_NAMES = (*_WHOLE_TEXTS, *_TITLES)
 _TEXT_NAMES = ("body", "content", "article", "articletext", "bodytext", "fulltext", "maintext")
 _ID_NAMES = ("id", "articleid", "docid", "documentid", "uuid")
 _LISTED_COLUMNS = 40
@@ -35,6 +45,8 @@ class Row:
     fault: str | None = None
     has_id_column: bool = False
     title: Any = None
+    other_texts: Sequence[Any] = ()  # Such as a headline. They are read before `text`.
+    may_have_markup: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,23 +57,27 @@ class Layout:
     id: int | None
     titles: Sequence[int]
     keep: Mapping[str, int]
+    other_texts: Sequence[int]
+    may_have_markup: bool
 
     @property
     def positions(self) -> set[int]:
         """Every position that `row` reads."""
         ids = [] if self.id is None else [self.id]
-        return {*self.texts, *ids, *self.titles, *self.keep.values()}
+        return {*self.texts, *self.other_texts, *ids, *self.titles, *self.keep.values()}
 
     def row(self, place: str, cells: Mapping[int, Any], fault: str | None = None) -> Row:
         """The chosen cells. Those that a short row lacks are None."""
         return Row(
             place,
             None if self.id is None else cells.get(self.id),
-            max(map(cells.get, self.texts), key=_length),
+            max((joined(cells.get(position)) for position in self.texts), key=_length),
             {name: cells.get(position) for name, position in self.keep.items()},
             fault,
             self.id is not None,
             next(filter(None, map(cells.get, self.titles)), None),
+            [joined(cells.get(position)) for position in self.other_texts],
+            self.may_have_markup,
         )
 
 
@@ -69,14 +85,18 @@ class Layout:
 class Columns:
     """The columns that the user named. Case, spaces, hyphens and underscores do not count."""
 
-    text: str | None = None
+    text: str | Sequence[str] | None = None  # Several are read as one text, in their order.
     id: str | None = None
     keep: tuple[str, ...] = ()
 
     @property
+    def texts(self) -> list[str]:
+        return [self.text] if isinstance(self.text, str) else list(dict.fromkeys(self.text or ()))
+
+    @property
     def named(self) -> list[str]:
         """Every name that a table must have."""
-        return [name for name in (self.text, self.id, *self.keep) if name is not None]
+        return [name for name in (*self.texts, self.id, *self.keep) if name is not None]
 
     def locate(self, header: Sequence[str], source: str) -> Layout:
         """Where the columns are, or an error that lists the columns that there are."""
@@ -88,28 +108,30 @@ class Columns:
                 f"choose one with --text-column from {_list(header)}"
             )
         id_ = self._id_name(header)
-        wholes = _matches(_WHOLE_TEXTS, header) if self._seeks_whole_text(header) else []
         return Layout(
-            [_position(texts[0], header, source), *wholes],
+            [_position(texts[0], header, source), *_matches(self._whole_texts(header), header)],
             None if id_ is None else _position(id_, header, source),
             _matches(_TITLES, header),
             {name: _position(name, header, source) for name in self.keep},
+            [_position(name, header, source) for name in self.texts[:-1]],
+            may_have_markup=not _is_output(header),
         )
 
-    def may_gain(self, name: str, header: Sequence[str]) -> bool:
-        """Whether one of `OPTIONAL_NAMES` counts where only a later row has it."""
-        return name in _TITLES or self._seeks_whole_text(header)
+    def optional_names(self, header: Sequence[str]) -> list[str]:
+        """The columns that count even where only a later row has them."""
+        return [*self._whole_texts(header), *_TITLES]
 
     def no_text_column(self, header: Sequence[str], source: str) -> InputError:
         """The error for a table whose text cannot be found."""
-        if "text_sha256" in header:
+        if _is_output(header):
             return InputError(
                 f"{source} holds results without their texts; give the articles as the input, "
                 "and this file as --spans"
             )
-        wanted = "obvious text column" if self.text is None else f"column {self.text!r}"
+        wanted = f"column {self.texts[-1]!r}" if self.texts else "obvious text column"
+        hint = "; repeat the option to read several as one text" if "," in wanted else ""
         return InputError(
-            f"{source} has no {wanted}; choose one with --text-column from {_list(header)}"
+            f"{source} has no {wanted}; choose one with --text-column from {_list(header)}{hint}"
         )
 
     def find_header(self, rows: Sequence[Sequence[str]]) -> int | None:
@@ -147,14 +169,16 @@ class Columns:
 
     def _text_names(self, header: Sequence[str]) -> list[str]:
         present = set(map(plain_name, header))
-        if plain_name(self.text or "text") in present:
-            return [self.text or "text"]
+        if plain_name(wanted := (self.texts or ["text"])[-1]) in present:
+            return [wanted]
         return [] if self.text else [name for name in _TEXT_NAMES if name in present]
 
-    def _seeks_whole_text(self, header: Sequence[str]) -> bool:
-        is_output = "text_sha256" in header  # Its `text` is the one that was analysed.
-        names = self._text_names(header)
-        return not (self.text or is_output) and names in (["text"], ["fulltext"])
+    def _whole_texts(self, header: Sequence[str]) -> Sequence[str]:
+        if self.texts:
+            post, is_legacy, _ = self.texts[-1].partition(_LEGACY_TEXT)
+            return [post + name for name in _WHOLE_POSTS] if is_legacy else ()
+        is_usual = self._text_names(header) in (["text"], ["fulltext"])
+        return _WHOLE_TEXTS if is_usual and not _is_output(header) else ()
 
     def _id_name(self, header: Sequence[str]) -> str | None:
         present = set(map(plain_name, header))
@@ -186,6 +210,11 @@ def is_header(row: Sequence[str]) -> bool:
     """Whether these cells are the names of several columns, one of which holds the text."""
     are_names = all(len(cell) <= _LONGEST_NAME and _NAME.fullmatch(cell) for cell in row)
     return _width(row) > 1 and are_names and bool(Columns()._text_names(row))
+
+
+def _is_output(header: Sequence[str]) -> bool:
+    """Its `text` is the one that was analysed."""
+    return "text_sha256" in header
 
 
 def _length(text: Any) -> int:

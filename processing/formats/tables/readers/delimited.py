@@ -31,6 +31,7 @@ from propaganda_detection.processing.formats.tables.readers.records import (
 )
 
 _DELIMITERS = ",;\t|"
+_DELIMITER = re.compile(f"[{_DELIMITERS}]")
 # A table of one column has no delimiter, and Excel then leaves commas or semicolons unquoted.
 _NO_DELIMITER = "\udfff"
 _HEAD_CHARACTERS = 1_000_000
@@ -89,7 +90,7 @@ def _another_header(record: Record, columns: Columns, header: list[str]) -> list
     """The names in a record that is the header of a file that was joined on."""
     cells = record.cells
     if len(cells) == 1 and len(cells[0]) < 1_000:
-        cells = re.split(f"[{_DELIMITERS}]", cells[0])
+        cells = _DELIMITER.split(cells[0])
     if len(record.lines) > 1 or len(record.lines[0]) > 10_000:
         return None
     names = [cell.lstrip(BYTE_ORDER_MARK).strip('"') for cell in cells]
@@ -107,7 +108,9 @@ def _find_header(path: Path, columns: Columns, encoding: str) -> tuple[str, Reco
     for delimiter in _DELIMITERS:
         records = list(islice(quoted_records(iter(head), delimiter), HEADER_SEARCH_ROWS))
         rows = [record.cells for record in records]
-        if (index := columns.find_header(rows)) is not None:
+        index = columns.find_header(rows)
+        # With --text-column title,body, the whole header would pass for that one column.
+        if index is not None and not _is_unsplit(records[index]):
             found.append((delimiter, records[index]))
         guesses.append(likely_header(rows))
     if found:
@@ -119,6 +122,11 @@ def _find_header(path: Path, columns: Columns, encoding: str) -> tuple[str, Reco
     if "\0" in "".join(guess):
         raise InputError(f"{path} {not_in_encoding(encoding)}")
     raise columns.no_text_column(guess, str(path))
+
+
+def _is_unsplit(header: Record) -> bool:
+    is_bare = len(header.cells) == 1 and '"' not in header.lines[0]
+    return is_bare and bool(_DELIMITER.search(header.cells[0]))
 
 
 def _numbered_lines(path: Path, encoding: str) -> Lines:

@@ -10,7 +10,6 @@ from typing import Any, Self
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.decoding import not_in_encoding
 from propaganda_detection.processing.formats.tables.columns import (
-    OPTIONAL_NAMES,
     Columns,
     Row,
     plain_name,
@@ -53,11 +52,11 @@ def read_json(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
 
     def objects() -> Objects:
         found = read_objects(path, encoding) if is_lines else _read_items(path, encoding)
-        return _unnested(found, columns.text or "")
+        return _unnested(found, max(columns.texts, key=lambda key: key.count("."), default=""))
 
     keys = _keys(objects(), columns, path)
     columns.locate(keys, str(path))  # A message lists only the keys that there are.
-    keys += [name for name in OPTIONAL_NAMES if name not in keys and columns.may_gain(name, keys)]
+    keys += [name for name in columns.optional_names(keys) if name not in keys]
     layout = columns.locate(keys, str(path))
     for place, record, fault in objects():
         cells = {position: value_at(record, keys[position]) for position in layout.positions}
@@ -116,17 +115,27 @@ def _read_items(path: Path, encoding: str) -> Objects:
 def _unnested(objects: Objects, text_key: str) -> Objects:
     """A row for each item of a list that the text's key leads through, as an API's answer has."""
     parts = text_key.split(".")
-    lists = [".".join(parts[:end]) for end in range(1, len(parts))]
-    for place, record, fault in objects:
-        key = next((key for key in lists if isinstance(value_at(record, key), list)), None)
-        if key is None:
-            yield place, record, fault
-            continue
-        outer = {name: value for name, value in record.items() if name != parts[0]}
-        for number, item in enumerate(value_at(record, key) or [None], 1):
+
+    def rows(place: str, record: dict[str, Any], done: int) -> Iterator[tuple[str, dict[str, Any]]]:
+        for end in range(done + 1, len(parts)):
+            if isinstance(items := value_at(record, key := ".".join(parts[:end])), list):
+                break
+        else:
+            yield place, record
+            return
+        outer = {
+            name: value
+            for name, value in record.items()
+            if not f"{name}.".startswith((f"{parts[done]}.", f"{key}."))
+        }
+        # A chat without messages has no row, but an answer without articles is a bad one.
+        for number, item in enumerate(items if done else items or [None], 1):
             inner = item if isinstance(item, dict) else {}
             in_full = {f"{key}.{name}": value_at(inner, name) for name in _names(inner)}
-            yield f"{place}, {key} {number}", outer | inner | in_full, fault
+            yield from rows(f"{place}, {key} {number}", outer | inner | in_full, end)
+
+    for place, record, fault in objects:
+        yield from ((own, row, fault) for own, row in rows(place, record, 0))
 
 
 def _as_object(value: Any, written: str, encoding: str) -> tuple[dict[str, Any], str | None]:

@@ -31,9 +31,29 @@ def read_records(
     """Each row's place and its values."""
     with _open(path) as table:
         batches = table.iter_batches(batch_size=64, columns=names, use_threads=False)
-        records = (record for batch in batches for record in batch.to_pylist())
+        records = (record for batch in batches for record in _records(batch))
         for number, record in enumerate(records, 1):
             yield f"{path}, row {number}", record
+
+
+def _records(batch: Any) -> list[dict[str, Any]]:
+    try:
+        return list(batch.to_pylist())
+    except (OverflowError, ValueError):
+        columns = dict(zip(batch.schema.names, batch.columns, strict=True))
+        return [{n: _value(own[row]) for n, own in columns.items()} for row in range(len(batch))]
+
+
+def _value(scalar: Any) -> Any:
+    """A time that Python cannot hold, such as one past the year 9999, is kept as text."""
+    try:
+        return scalar.as_py()
+    except (OverflowError, ValueError):
+        if hasattr(scalar.type, "fields"):
+            return {name: _value(own) for name, own in scalar.items()}
+        if hasattr(scalar, "values"):
+            return [_value(own) for own in scalar.values]
+        return scalar.cast("string").as_py()
 
 
 @contextmanager

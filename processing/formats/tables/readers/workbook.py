@@ -62,7 +62,9 @@ def _read_sheets(sheets: list[Any], path: Path, columns: Columns) -> Iterator[Ro
             header, layout = shown, columns.locate(shown, f"{place} is a second header, which")
             continue
         values = dict(enumerate(cells + [""] * (len(header) - len(cells))))
-        row = layout.row(place, values | {i: str(values[i]) for i in layout.texts})
+        row = layout.row(
+            place, values | {i: str(values[i]) for i in (*layout.texts, *layout.other_texts)}
+        )
         if row.text in ERROR_CODES:
             # Excel takes a text that starts with - or = for a formula, and keeps only its error.
             row = replace(row, fault=f"has Excel's error {row.text} in place of a text")
