@@ -4,7 +4,7 @@
 #   ./run.sh FILE [OPTION...]    shows those of your file (- is standard input)
 #   ./run.sh test [OPTION...]    runs the tests
 #   ./run.sh train [OPTION...]   downloads the PTC corpus and trains into runs/base
-#   ./run.sh detect|compare|review|serve|evaluate|score|push ...   runs that command
+#   ./run.sh detect|compare|review|label|serve|fit|evaluate|score|push|export ...   runs that command
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
@@ -43,7 +43,7 @@ train)
     exec "$venv/bin/propaganda" train ${download[@]+"${download[@]}"} \
         --output "$root/runs/base" "${@:2}"
     ;;
-detect | compare | review | evaluate | score | push | serve | -h | --help | --version)
+detect | compare | review | label | serve | fit | evaluate | score | push | export | -h | --help | --version)
     install all
     exec "$venv/bin/propaganda" "$@"
     ;;
