@@ -18,6 +18,7 @@ FORMAT_VERSION = 4
 MODEL_TYPE = "propaganda-detector"
 MEMBERS_FOLDER = "members"
 CONFIG_FILE, TABLES_FILE, STACKER_FILE = "config.json", "tables.json", "stacker.json"
+EXPORT_FILE = "export.json"
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
 
 Json = dict[str, Any]
@@ -35,12 +36,12 @@ def upgrade(config: Json, tables: Json) -> tuple[Json, Json]:
     return config | {"format_version": FORMAT_VERSION}, tables
 
 
-def check_format_version(version: object, what: str) -> None:
+def check_format_version(version: object, what: str, newest: int = FORMAT_VERSION) -> None:
     """Refuse what a later release wrote."""
-    if not isinstance(version, int) or version > FORMAT_VERSION:
+    if not isinstance(version, int) or version > newest:
         raise InputError(
             f"{what} has format version {version}, but this release reads versions up to "
-            f"{FORMAT_VERSION}; upgrade propaganda-detection"
+            f"{newest}; upgrade propaganda-detection"
         )
 
 
@@ -56,22 +57,18 @@ class ModelFolder:
     @classmethod
     def read(cls, path: Path, name: str) -> Self:
         """Any missing or damaged JSON is an error. `name` is what the user called the model."""
-        config, tables = upgrade(read_config(path, name), _read_json(path / TABLES_FILE))
+        if (path / EXPORT_FILE).is_file():
+            raise InputError(
+                f"{name} is an int8 export, which only detects, with --model or "
+                "propaganda_detection.load; for this, name the model that it was made from"
+            )
+        config, decoder = read_decoder(path, name)
         names = dict.fromkeys([*config["taggers"], *config["classifiers"]])
         members = {name: read_member_config(path / MEMBERS_FOLDER / name) for name in names}
         if not members[config["taggers"][0]].get("base_encoder"):
             for file in TOKENIZER_FILES:
                 if not (path / file).is_file():
                     raise _missing(path / file)
-        labels = config["id2label"]
-        decoder = Decoder(
-            labels=[labels[str(index)] for index in range(len(labels))],
-            settings=DecodingSettings.from_config(config),
-            tables=RuleTables(
-                **_parts(tables, path / TABLES_FILE, "seen_spans", "nesting", "recurrence")
-            ),
-            stackers=_parts(_read_json(path / STACKER_FILE), path / STACKER_FILE, "given", "found"),
-        )
         return cls(path=path, config=config, members=members, decoder=decoder)
 
     def weights_digest(self) -> str:
@@ -91,25 +88,40 @@ class ModelFolder:
                 yield from sorted(filter(Path.is_file, Path(encoder).iterdir()))
 
 
+def read_decoder(path: Path, name: str) -> tuple[Json, Decoder]:
+    """A folder's upgraded config, and all that turns its members' scores into results."""
+    config, tables = upgrade(read_config(path, name), read_json(path / TABLES_FILE))
+    labels = config["id2label"]
+    decoder = Decoder(
+        labels=[labels[str(index)] for index in range(len(labels))],
+        settings=DecodingSettings.from_config(config),
+        tables=RuleTables(
+            **_parts(tables, path / TABLES_FILE, "seen_spans", "nesting", "recurrence")
+        ),
+        stackers=_parts(read_json(path / STACKER_FILE), path / STACKER_FILE, "given", "found"),
+    )
+    return config, decoder
+
+
 def read_config(folder: Path, name: str) -> Json:
     """A detector's config as it is stored."""
     if not (folder / CONFIG_FILE).is_file():
         is_run = (folder / "run.json").exists()
         advice = "; run the same `train` command to finish" if is_run else ""
         raise InputError(f"{name} holds no finished model: config.json is missing{advice}")
-    config = _read_json(folder / CONFIG_FILE)
+    config = read_json(folder / CONFIG_FILE)
     if config.get("model_type") != MODEL_TYPE:
         raise not_a_detector(name, config.get("model_type"))
     check_format_version(config.get("format_version"), "the model")
     if missing := [key for key in ("taggers", "classifiers", "id2label") if not config.get(key)]:
-        raise _damaged(folder / CONFIG_FILE, f"it lacks {missing[0]}")
+        raise damaged(folder / CONFIG_FILE, f"it lacks {missing[0]}")
     return config
 
 
 def read_member_config(folder: Path) -> Json:
     if not (folder / CONFIG_FILE).is_file() or not any(folder.glob("*.safetensors")):
         raise InputError(f"the member {folder.name} is missing or incomplete: see {folder}")
-    return _read_json(folder / CONFIG_FILE)
+    return read_json(folder / CONFIG_FILE)
 
 
 def write_json(path: Path, value: Mapping[str, Any], **layout: Any) -> None:
@@ -134,25 +146,25 @@ def not_a_detector(name: str, model_type: object) -> InputError:
     )
 
 
-def _read_json(path: Path) -> Json:
+def read_json(path: Path) -> Json:
     try:
         return dict(json.loads(path.read_bytes()))
     except FileNotFoundError:
         raise _missing(path) from None
     except (ValueError, TypeError) as error:
-        raise _damaged(path, repr(error)) from None
+        raise damaged(path, repr(error)) from None
 
 
 def _parts(values: Json, path: Path, *keys: str) -> Json:
     try:
         return {key: dict(values[key]) for key in keys}
     except (ValueError, KeyError, TypeError) as error:
-        raise _damaged(path, repr(error)) from None
+        raise damaged(path, repr(error)) from None
 
 
 def _missing(path: Path) -> InputError:
     return InputError(f"the model in {path.parent} is incomplete: {path.name} is missing")
 
 
-def _damaged(path: Path, cause: str) -> InputError:
+def damaged(path: Path, cause: str) -> InputError:
     return InputError(f"{path} is truncated or damaged: {cause}")

@@ -8,6 +8,7 @@ transformers. `__all__` is the whole public interface; `docs/api.md` describes i
 import os
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +32,7 @@ __all__ = [
     "bundled",
     "compare",
     "evaluate",
+    "load",
     "pair_spans",
     "pipeline",
     "read_corpus",
@@ -38,6 +40,7 @@ __all__ = [
     "tag_windows",
     "train",
 ]
+_WITHOUT_TORCH = {"InputError": "processing.errors", "load": "pipelines.detection.loading"}
 
 if TYPE_CHECKING:
     from propaganda_detection.public import *  # noqa: F403
@@ -46,7 +49,7 @@ if TYPE_CHECKING:
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("propaganda_detection.public"), name)
+    return getattr(import_module(f"{__name__}.{_WITHOUT_TORCH.get(name, 'public')}"), name)
 
 
 def __dir__() -> list[str]:
@@ -60,5 +63,6 @@ def _started_as_command() -> bool:
 
 
 # transformers takes seconds to import, which `propaganda --help` must not wait for.
-if not _started_as_command():
+# Where an export is deployed, there is nothing to register with.
+if not _started_as_command() and find_spec("torch") and find_spec("transformers"):
     import_module("propaganda_detection.registration")

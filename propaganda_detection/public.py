@@ -10,6 +10,7 @@ from propaganda_detection.modeling.detector import PropagandaDetector
 from propaganda_detection.modeling.single_pass import RobertaSinglePassModel
 from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
 from propaganda_detection.pipelines.comparison.run import compare
+from propaganda_detection.pipelines.detection.loading import load
 from propaganda_detection.pipelines.detection.pipeline import PropagandaDetectionPipeline
 from propaganda_detection.pipelines.sharing.bundled import bundled
 from propaganda_detection.processing.errors import InputError

@@ -17,6 +17,7 @@ from propaganda_detection.modeling.folder import file_digest, write_json
 from propaganda_detection.processing.files import replacing
 
 # Raise it with any change to the graphs or the manifest, so that cached ones are not reused.
+# Users keep exports for good, so `Int8Predictor` must go on running those of every release.
 _VERSION = 4
 _UNUSED_DAYS = 30
 
@@ -51,7 +52,7 @@ class ExportCache:
         """The manifest of an earlier export, if all its files are sound."""
         try:
             manifest: Manifest = json.loads(self._manifest_path(key).read_bytes())
-            names = _file_names(manifest)
+            names = file_names(manifest)
         except (OSError, ValueError, KeyError, TypeError):
             return None
         _touch(self._manifest_path(key))
@@ -68,12 +69,8 @@ class ExportCache:
         return self.folder / f"{_VERSION}.{key}.manifest.json"
 
     def _use(self, name: str) -> bool:
-        path = self.folder / name
-        _touch(path)
-        try:
-            return path.stem.endswith(file_digest(path))
-        except OSError:
-            return False
+        _touch(self.folder / name)
+        return is_sound(self.folder / name)
 
 
 @contextmanager
@@ -113,7 +110,14 @@ def _export_once(
     return manifest
 
 
-def _file_names(manifest: Mapping[str, Any]) -> set[str]:
+def is_sound(path: Path) -> bool:
+    try:
+        return path.stem.endswith(file_digest(path))
+    except OSError:
+        return False
+
+
+def file_names(manifest: Mapping[str, Any]) -> set[str]:
     parts = (name for own in manifest["members"].values() for name in own.values())
     return {manifest["tokenizer"], *parts}
 

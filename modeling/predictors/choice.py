@@ -20,8 +20,12 @@ Json = Mapping[str, Any]
 
 def suits_int8(members: Iterable[Json]) -> bool:
     """Whether members with these configs run in int8 on a CPU, unless a precision is named."""
-    fits = all(_is_wide(own) and own.get("hidden_act", "gelu") == "gelu" for own in members)
+    fits = all(_is_wide(own) and is_exportable(own) for own in members)
     return fits and bool(find_spec("onnxruntime") and find_spec("onnx"))
+
+
+def is_exportable(member: Json) -> bool:
+    return bool(member.get("hidden_act", "gelu") == "gelu")
 
 
 def has_gpu() -> bool:
@@ -34,11 +38,10 @@ def has_gpu() -> bool:
 
 
 def default_threads() -> int:
-    """OMP_NUM_THREADS, as for torch, or else the cores that this process may use."""
+    """OMP_NUM_THREADS, as for torch, or else the cores that a container's quota allows."""
     if (named := os.environ.get("OMP_NUM_THREADS", "")).isdigit() and int(named):
         return int(named)
-    is_linux = hasattr(os, "sched_getaffinity")
-    return len(os.sched_getaffinity(0)) if is_linux else os.cpu_count() or 1
+    return _allowed_cores()
 
 
 def int8_predictor(
@@ -81,16 +84,28 @@ def backend_of(model: "PropagandaDetector", *, exact: bool = False) -> str:
     return torch_backend(model, autocast=autocast)
 
 
-def predictor_of(model: "PropagandaDetector", backend: str) -> Predictor:
+def predictor_of(
+    model: "PropagandaDetector", backend: str, threads: int | None = None
+) -> Predictor:
     """The predictor for a model in memory, and for what `backend_of` gave."""
     import torch
 
     from propaganda_detection.modeling.predictors.pytorch import TorchPredictor
 
+    # torch counts the host's cores, and threads beyond a quota only wait for each other.
+    threads = threads or min(torch.get_num_threads(), _allowed_cores())
+    if threads != torch.get_num_threads():
+        torch.set_num_threads(threads)
     if backend != INT8_BACKEND:
         return TorchPredictor(model, autocast="autocast" in backend)
-    config, threads = model.config, torch.get_num_threads()
+    config = model.config
     return int8_predictor(lambda: model, config.to_dict(), labels=config.labels, threads=threads)
+
+
+def _allowed_cores() -> int:
+    from joblib import cpu_count
+
+    return int(cpu_count())
 
 
 def _is_wide(member: Json) -> bool:

@@ -12,6 +12,7 @@ from propaganda_detection.modeling.folder import not_a_detector
 from propaganda_detection.modeling.predictors.choice import backend_of, predictor_of
 from propaganda_detection.modeling.predictors.predictor import INT8_BACKEND, Predictor
 from propaganda_detection.pipelines.detection.chain import Chain
+from propaganda_detection.pipelines.detection.devices import GPU_FAULTS, tried_out, warn_of_fallback
 from propaganda_detection.pipelines.detection.options import Options, check_count
 from propaganda_detection.pipelines.sharing import hub
 from propaganda_detection.processing.errors import InputError
@@ -42,10 +43,22 @@ class PropagandaDetectionPipeline(Pipeline):
         kwargs.pop("local_files_only", None)  # The factory hands on this option of its own.
         if isinstance(dtype := kwargs.get("dtype"), torch.dtype) and dtype != model.dtype:
             raise InputError(f"the model is already loaded as {model.dtype}; load it as {dtype}")
+        is_gpu_named = kwargs.get("device") is not None or model.device.type != "cpu"
+        try:
+            self._start(model, kwargs)
+            if not is_gpu_named and self.device.type != "cpu":
+                tried_out(self.chain)
+        except GPU_FAULTS as error:
+            if is_gpu_named or self.device.type == "cpu":
+                raise
+            warn_of_fallback(error)
+            self._start(model, kwargs | {"device": "cpu"})
+
+    def _start(self, model: PropagandaDetector, kwargs: dict[str, Any]) -> None:
         super().__init__(model, model.tokenizer, **kwargs)
         check_count("batch_size", self._batch_size)
         #: What computes the encoders, such as "onnx-int8" or "torch-float32".
-        self.backend = backend_of(self.model, exact=dtype not in (None, "auto"))
+        self.backend = backend_of(self.model, exact=kwargs.get("dtype") not in (None, "auto"))
         self._predictor: Predictor | None = None
         self._exported_weights: list[tuple[int, int]] = []
 

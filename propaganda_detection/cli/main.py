@@ -12,7 +12,18 @@ from propaganda_detection import __version__
 from propaganda_detection.cli.terminal import printable
 from propaganda_detection.processing.errors import InputError
 
-_COMMANDS = ("detect", "compare", "review", "label", "train", "evaluate", "score", "push", "serve")
+_COMMANDS = (
+    "detect",
+    "compare",
+    "review",
+    "label",
+    "train",
+    "evaluate",
+    "score",
+    "push",
+    "export",
+    "serve",
+)
 
 
 class _StoreOnce(argparse.Action):

@@ -45,6 +45,20 @@ def test_setup_lists_every_package():
     assert set(setup["options"]["packages"].split()) == {".".join(p.parent.parts) for p in modules}
 
 
+def test_a_deployment_installs_the_versions_that_the_package_asks_for():
+    deployed = (ROOT / "requirements-deploy.txt").read_text().splitlines()[1:]
+    assert deployed and set(deployed) <= set((ROOT / "setup.cfg").read_text().split())
+
+
+def test_a_clone_that_turns_line_ends_into_crlf_leaves_the_scripts_alone(tmp_path):
+    for name in (".gitattributes", "run.sh"):
+        shutil.copy(ROOT / name, tmp_path)
+    git = ["git", "-C", tmp_path, "-c", "core.autocrlf=true"]
+    for step in (["init"], ["add", "."], ["checkout-index", "--prefix=clone/", "run.sh"]):
+        subprocess.run([*git, *step], check=True)
+    assert b"\r" not in (tmp_path / "clone/run.sh").read_bytes()
+
+
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_an_installed_copy_is_whole_and_works_without_the_network(route, base_detect, tmp_path):
     project, site = tmp_path / "project", tmp_path / "site"
