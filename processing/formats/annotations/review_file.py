@@ -8,12 +8,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from propaganda_detection.processing.errors import InputError
-from propaganda_detection.processing.formats.annotations.checking import Claim, CorpusBuilder
+from propaganda_detection.processing.formats.annotations.checking import (
+    SUPERSEDED,
+    Claim,
+    CorpusBuilder,
+)
 from propaganda_detection.processing.formats.annotations.review_sample import Sample, Stratum
 from propaganda_detection.processing.spans import Document, Span
 
@@ -64,6 +67,11 @@ class ReviewedArticle:
         }
         return {**suggested, **self.decisions}
 
+    @property
+    def is_touched(self) -> bool:
+        """Whether the reader has decided anything."""
+        return self.done or bool(self.decisions)
+
     def changed(self, spans: Mapping[str, ReviewedSpan], done: bool) -> "ReviewedArticle":
         """The article after a change. Raises for one that would leave it unsound."""
         for span in spans.values():
@@ -94,21 +102,35 @@ class ReviewedArticle:
 
 @dataclass
 class Review:
-    """What the lines of a file add up to. Without a `sample`, the reader chose the articles."""
+    """What the lines of a file add up to. Without a `sample`, the reader chose the articles.
+
+    An article is known by its text, as a table without ids renumbers its rows. Where a file has
+    one text under several ids, the one that was finished last counts.
+    """
 
     id: str
     sample: Sample | None = None
     articles: dict[str, ReviewedArticle] = field(default_factory=dict)
-    latest: str = ""  # The key of the article that was changed last.
+    latest: str = ""  # The digest of the text that was changed last.
+    _keys: dict[str, str] = field(default_factory=dict)
+
+    def of_text(self, digest: str) -> ReviewedArticle | None:
+        """The article that counts for a text."""
+        return self.articles.get(self._keys.get(digest, ""))
 
     def finished(self) -> list[ReviewedArticle]:
-        """The articles that are marked as done."""
-        return [article for article in self.articles.values() if article.done]
+        """The articles that are marked as done, each text once."""
+        return [article for key in self._keys.values() if (article := self.articles[key]).done]
 
     def random_part(self, stratum: Stratum) -> list[ReviewedArticle]:
         """The finished articles before the first gap. After a gap, the reader chose them."""
-        drawn = (self.articles.get(article_key(d.id, d.text_sha256)) for d in stratum.drawn)
-        return list(filter(None, takewhile(lambda article: article and article.done, drawn)))
+        part = []
+        for drawn in stratum.drawn:
+            if not ((article := self.of_text(drawn.text_sha256)) and article.done):
+                break
+            own = self.articles.get(article_key(drawn.id, drawn.text_sha256))
+            part.append(own if own and own.done else replace(article, id=drawn.id))
+        return part
 
     def apply(self, record: Mapping[str, Any]) -> None:
         """Take in the next line after the header."""
@@ -122,10 +144,13 @@ class Review:
                 if article.key != key:
                     raise InputError("the article's text or id was altered after its review began")
                 self.articles[key] = article
+                self._keys.setdefault(article.digest, key)
             case {"record": "change", "article": key, "spans": dict(spans), "done": bool(done)}:
                 decisions = {name: ReviewedSpan(**span) for name, span in spans.items()}
-                self.articles[key] = self.articles[key].changed(decisions, done)
-                self.latest = key
+                article = self.articles[key] = self.articles[key].changed(decisions, done)
+                self.latest = article.digest
+                if done or not self.articles[self._keys[article.digest]].done:
+                    self._keys[article.digest] = key
             case {"record": "header"}:
                 raise InputError("another review starts here; keep each in a file of its own")
             case _:
@@ -133,7 +158,7 @@ class Review:
 
 
 def article_key(id_: str, digest: str) -> str:
-    """A name that follows an article wherever it is in the input, and never fits another text."""
+    """The name by which a file's lines refer to an article. It never fits another text."""
     return hashlib.sha256(f"{digest}{id_}".encode()).hexdigest()[:20]
 
 
@@ -194,9 +219,13 @@ def is_torn(line: bytes) -> bool:
 
 def add_reviewed(path: Path, builder: CorpusBuilder) -> None:
     """Add the finished articles. One with no span is an example of text without propaganda."""
-    for article in read_review(path).articles.values():
+    review = read_review(path)
+    for article in review.articles.values():
         where = f"{path}, article {article.id!r}"
-        if article.done:
+        if (counted := review.of_text(article.digest)) and counted is not article:
+            if article.is_touched:
+                builder.report(SUPERSEDED, where, f"kept {counted.id!r}, which has the same text")
+        elif article.done:
             spans = article.document().spans
             claims = [Claim(s.start, s.end, s.label, article.text[s.start : s.end]) for s in spans]
             builder.add(where, article.id, article.text, claims, annotator=str(path))
