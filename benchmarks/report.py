@@ -8,12 +8,14 @@ import shutil
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
 from propaganda_detection.pipelines.detection.loading import load_chain
+from propaganda_detection.processing.formats.tables.articles import Article
 from propaganda_detection.report import write_report
 
 SAMPLES_PER_ARTICLE = 7
@@ -49,9 +51,8 @@ def main() -> None:
     detect = load_chain(arguments.model)
     sample = files("propaganda_detection").joinpath("sample.txt").read_text(encoding="utf-8")
     text = "\n".join([sample] * SAMPLES_PER_ARTICLE)
-    (reading,) = detect.read([text])
-    levels = {"spans": reading.spans, "sentences": reading.sentences, "rates": reading.article}
-    print(f"Each article has {len(text.split())} words and {len(reading.spans)} spans.")
+    (result,) = detect.analyse([text])
+    print(f"Each article has {len(text.split())} words and {len(result.spans)} spans.")
     print(f"Times to open are the slowest of {TRIES}.\n")
     print("| Articles | File | Write | Open the summary | Open an article |\n|---|---|---|---|---|")
     slowest = 0.0
@@ -60,7 +61,7 @@ def main() -> None:
         report = Path(folder) / "report.html"
         for count in arguments.articles:
             articles = (
-                {"id": n, "text": text, "columns": {"outlet": n % OUTLETS}} | levels
+                replace(result, article=Article(str(n), text, {"outlet": n % OUTLETS}))
                 for n in range(count)
             )
             start = time.perf_counter()

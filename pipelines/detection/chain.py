@@ -10,7 +10,7 @@ from typing import Any
 from propaganda_detection.modeling.predictors.predictor import Pace, Predictor
 from propaganda_detection.pipelines.detection.inputs import Input, check_input, is_single
 from propaganda_detection.pipelines.detection.options import Options
-from propaganda_detection.pipelines.detection.reading import Describer, Reading, Stopped
+from propaganda_detection.pipelines.detection.reading import Describer, Stopped
 from propaganda_detection.processing.batching import batches
 from propaganda_detection.processing.decoding.decoder import Decoder
 from propaganda_detection.processing.decoding.scores import SpanScores, WordScores, places_of
@@ -101,12 +101,6 @@ class Chain:
             for article, (item, own) in zip(
                 given, self._describe(items, checked, check), strict=True
             )
-        ]
-
-    def read(self, texts: Iterable[str], **options: Any) -> list[Reading]:
-        return [
-            Reading(own.spans, own.sentences or [], own.rates, own.not_english)
-            for own in self.analyse(texts, **options)
         ]
 
     def outputs(

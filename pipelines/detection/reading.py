@@ -1,10 +1,8 @@
 """The results for one text, as the plain values that callers get."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -20,16 +18,6 @@ from propaganda_detection.processing.voice.voices import OWN, QUOTED, REPORTED, 
 
 class Stopped(Exception):
     """The caller no longer wants the results."""
-
-
-@dataclass(frozen=True)
-class Reading:
-    """Every level of one text. `foreign` says that an English-only model met another language."""
-
-    spans: list[Any]
-    sentences: list[Any]
-    article: Any
-    foreign: bool = False
 
 
 class Describer:

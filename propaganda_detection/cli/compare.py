@@ -100,4 +100,4 @@ def _write(findings: "Findings", path: Path, technique: str | None) -> None:
         case ".svg":
             findings.write_chart(path, technique)
         case _:
-            write_comparison(findings, path, model=findings.model)
+            write_comparison(findings, path, model=findings.model, technique=technique)

@@ -197,31 +197,17 @@ def _write_report(
     results: Iterable[Result], path: Path, contents: Contents, *, group_by: list[str]
 ) -> None:
     from propaganda_detection.report import write_report
+    from propaganda_detection.report.options import Shown
 
-    articles = (
-        {
-            "id": result.article.id,
-            "title": result.article.title,
-            "text": result.article.text,
-            "spans": result.spans,
-            "sentences": result.sentences,
-            "rates": result.rates,
-            "columns": dict(result.article.columns),
-            **({"error": result.error} if result.error else {}),
-        }
-        for result in results
-    )
     run = contents.provenance
     write_report(
-        articles,
+        results,
         path,
         group_by=list(dict.fromkeys(group_by)),
         evaluation=run.evaluation,
         model=run.model_name,
         english_only=bool(run.english_only),
-        threshold=run.threshold,
-        techniques=run.filters.techniques,
-        quoted=run.quoted,
+        filters=Shown.of(run.filters),
     )
 
 

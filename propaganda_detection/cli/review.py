@@ -10,11 +10,11 @@ from propaganda_detection.cli.models import add_model_arguments, load_detector
 from propaganda_detection.cli.notices import showing_notices
 from propaganda_detection.cli.serve import require_server
 from propaganda_detection.cli.terminal import one_line
-from propaganda_detection.pipelines.corpus.results import Filters
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.annotations.review_file import is_review
 from propaganda_detection.processing.formats.tables.columns import Columns
 from propaganda_detection.processing.formats.tables.stream import ArticleStream
+from propaganda_detection.processing.results import Filters
 
 _SHELF_BYTES_IN_MEMORY = 50_000_000
 

@@ -1,4 +1,4 @@
-"""Pages for readers. One renderer serves the report, the notebook view and the paste box."""
+"""Pages for readers. Python writes their data, and the modules in `web/` draw it."""
 
 from propaganda_detection.report.file import render_report, write_comparison, write_report
 from propaganda_detection.report.notebook import show

@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from propaganda_detection.processing.rates.counts import PER_WORDS, labelled_counts
+from propaganda_detection.processing.results import Passage
 from propaganda_detection.processing.spans import Span
 from propaganda_detection.processing.text.counting import count_words
-from propaganda_detection.report.marks import Mark
 
 
-def counted_rates(text: str, marks: Sequence[Mark]) -> dict[str, Any]:
+def counted_rates(text: str, passages: Sequence[Passage]) -> dict[str, Any]:
     """The pipeline's article level, made from the spans of a text that has words."""
     words = count_words(text)
-    spans = (Span(mark["start"], mark["end"], mark["entity_group"]) for mark in marks)
+    spans = (Span(own["start"], own["end"], own["entity_group"]) for own in passages)
     counts, scale = labelled_counts(text, spans), PER_WORDS / words
     named = {name: count for name, count in counts.items() if name is not None}
     return _totalled(

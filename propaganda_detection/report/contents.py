@@ -1,8 +1,8 @@
 """What a report holds, gathered in one pass over the articles."""
 
-import reprlib
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 from propaganda_detection.processing.errors import InputError
@@ -11,12 +11,13 @@ from propaganda_detection.processing.formats.tables.columns import plain_name
 from propaganda_detection.processing.rates.comparing import MAX_GROUPS, compare_rates
 from propaganda_detection.processing.rates.comparison import group_name
 from propaganda_detection.processing.rates.tally import Design, Tally, value_name
+from propaganda_detection.processing.results import Result
 from propaganda_detection.processing.text.language import is_plainly_not_english
 from propaganda_detection.report.article_rates import counted_rates, narrowed
 from propaganda_detection.report.figures import figures_of
-from propaganda_detection.report.marks import Mark, check_text, predicted_marks, sentence_marks
+from propaganda_detection.report.marks import Marked, mark_of, sentence_marks
 from propaganda_detection.report.options import Options
-from propaganda_detection.report.page import settings, to_json
+from propaganda_detection.report.page import edition, settings, to_json
 from propaganda_detection.report.selection import MostFlagged
 
 MAX_TEXTS = 1_000
@@ -35,6 +36,7 @@ _COUNTED_NOTE = (
     "These results hold no expected rates, so the rates count highlights, and change with the "
     "threshold. Run propaganda detect again for rates that do not."
 )
+_LABELLED_NOTE = "The rates count the model-labelled highlights, and those that overlap as one."
 _REVIEWED_NOTE = "The rates count the highlights that were kept, and those that overlap as one."
 
 
@@ -43,10 +45,11 @@ class Contents:
 
     def __init__(self, design: Design, options: Options) -> None:
         self._options = options
-        self._only = list(options.techniques or ())
+        self._only = list(options.filters.techniques or ())
         self._tally = Tally(design)
         self._articles = self._spans = self._foreign = 0
         self._is_counted: bool | None = None
+        self._labelled_by: str | None = None
         self._labels = set(self._only)
         self._groups: set[str] = set()
         self._left_out_by_group: Counter[str] = Counter()
@@ -54,57 +57,43 @@ class Contents:
         self._texts = MostFlagged(max_entries=MAX_TEXTS, max_characters=MAX_STORED_CHARACTERS)
         self._left_out = MostFlagged(max_characters=MAX_STORED_CHARACTERS)
 
-    def add(self, article: Mapping[str, Any]) -> None:
+    def add(self, result: Result) -> None:
         """Take in the next article."""
         self._articles += 1
-        number = self._articles
-        if not isinstance(article, Mapping):
-            raise InputError(
-                f"article {number} must be a dict with text and spans, not {reprlib.repr(article)}"
-            )
-        columns = article.get("columns") or {}
-        group, sorted_by = self._group_of(columns)
-        names = {
-            "number": number,
-            "id": str(article.get("id", number)),
-            "title": _shortened(as_text(article.get("title")), _VALUE_CHARACTERS) or None,
-        }
-        name = f"article {reprlib.repr(names['id'])}"
-        error = article.get("error")
-        text = "" if error else check_text(article.get("text"), f"the text of {name}")
-        if not text.strip():
+        number, article = self._articles, result.article
+        text = article.text
+        group, sorted_by = self._group_of(article.columns)
+        title = _shortened(article.title or "", _VALUE_CHARACTERS) or None
+        names = {"number": number, "id": article.id, "title": title}
+        if result.error or not text.strip():
             self._left_out_by_group[group] += 1
-            cause = {"group": group, "error": str(error or "has no text")}
+            cause = {"group": group, "error": result.error or "has no text"}
             self._left_out.offer(number, 0, lambda: to_json(names | cause))
             return
 
-        marks = predicted_marks(article.get("spans"), text, name, reviewed=self._options.reviewed)
-        rates = self._rates_of(article.get("rates"), text, marks, name)
+        spans, rates = len(result.spans), self._rates_of(result)
         is_foreign = is_plainly_not_english(text)
         self._tally.add(rates, sorted_by)
-        self._spans += len(marks)
+        self._spans += spans
         self._foreign += is_foreign
-        self._labels.update(str(mark["entity_group"]) for mark in marks)
+        self._labelled_by = self._labelled_by or result.labelled_by
+        self._labels.update(span["entity_group"] for span in result.spans)
 
         row = {
             "group": group,
             "opening": _shortened(text.lstrip().partition("\n")[0], _OPENING_CHARACTERS),
             "words": rates["words"],
-            "spans": len(marks),
+            "spans": spans,
             "own": round(rates["own_rate"], 4),
             "quoted": round(rates["quoted_rate"], 4),
+            "reported": (reported := rates.get("reported_rate")) and round(reported, 4),
         }
-        self._rows.offer(number, len(marks), lambda: to_json(names | row))
-
-        def body() -> str:
-            sentences = sentence_marks(article.get("sentences") or [], text, name)
-            view = {"text": text, "spans": marks, "sentences": sentences, "isForeign": is_foreign}
-            return to_json(names | view | {"words": rates["words"], "columns": _shown(columns)})
-
-        self._texts.offer(number, len(marks), body)
+        self._rows.offer(number, spans, lambda: to_json(names | row))
+        facts = {"words": rates["words"], "isForeign": is_foreign}
+        self._texts.offer(number, spans, lambda: to_json(names | facts | _body(result)))
 
     def page_data(self) -> dict[str, str | list[str]]:
-        """The data for `charts.js` and `summary.js`."""
+        """The data for `web/summary/report.js`."""
         options = self._options
         summary = {
             "read": len(self._tally),
@@ -113,13 +102,14 @@ class Contents:
             "foreign": self._foreign,
             "model": options.model,
             "isEnglishOnly": options.english_only,
-            "quoted": options.quoted,
-            "isReviewed": options.reviewed,
+            "review": options.review,
+            "offered": [asdict(filters) for filters in options.offered],
         }
-        labels = self._labels.union(self._tally.techniques)
+        labels, figures = self._labels.union(self._tally.techniques), self._figures()
         return {
-            **settings(labels, options.evaluation, options.threshold),
-            "figures": to_json(self._figures()),
+            **settings(labels, options.evaluation, options.filters, self._labelled_by),
+            **edition(summary, figures, asdict(options.filters)),
+            "figures": to_json(figures),
             "summary": to_json(summary),
             "rows": self._rows.entries(),
             "leftOut": self._left_out.entries(),
@@ -128,26 +118,27 @@ class Contents:
 
     def _figures(self) -> dict[str, Any]:
         options = self._options
-        evaluation = None if options.reviewed else options.evaluation
+        evaluation = None if options.review else options.evaluation
         comparison = compare_rates(self._tally, evaluation=evaluation)
         figures = figures_of(comparison, self._only, self._left_out_by_group)
         basis, *others = comparison.notes
-        meaning = _COUNTED_NOTE if self._is_counted else _EXPECTED_NOTE
-        figures["notes"] = ([_REVIEWED_NOTE] if options.reviewed else [basis, meaning]) + others
+        counting = _LABELLED_NOTE if self._labelled_by else _COUNTED_NOTE
+        meaning = counting if self._is_counted else _EXPECTED_NOTE
+        figures["notes"] = ([_REVIEWED_NOTE] if options.review else [basis, meaning]) + others
         if self._is_counted:
             figures["unit"] = "Highlights per 1,000 words"
-        if options.quoted:
-            figures["voice"] = "quoted"
+        asked = options.filters.voices
+        if asked and asked[0] in figures["tables"][0]["total"]:
+            figures["voice"] = asked[0]
         return figures
 
-    def _rates_of(
-        self, expected: Mapping[str, Any] | None, text: str, marks: list[Mark], name: str
-    ) -> Mapping[str, Any]:
-        is_counted = expected is None or self._options.reviewed
+    def _rates_of(self, result: Result) -> Any:
+        is_counted = result.rates is None
         if self._is_counted not in (None, is_counted):
+            name = f"article {result.article.id!r}"
             raise InputError(f"{name}: either every article has rates or none does")
         self._is_counted = is_counted
-        rates = expected if expected and not is_counted else counted_rates(text, marks)
+        rates = result.rates or counted_rates(result.article.text, result.spans)
         return narrowed(rates, self._only) if self._only else rates
 
     def _group_of(self, columns: Mapping[str, Any]) -> tuple[str, Mapping[str, Any]]:
@@ -164,9 +155,20 @@ class Contents:
         return group, {**columns, **dict.fromkeys(group_by, _OTHER_VALUES)}
 
 
-def _shown(columns: Mapping[str, Any]) -> list[tuple[str, str]]:
-    values = ((name, _shortened(as_text(v), _VALUE_CHARACTERS)) for name, v in columns.items())
-    return [(str(name), value) for name, value in values if value]
+def _body(result: Result) -> dict[str, Any]:
+    columns = result.article.columns.items()
+    values = ((name, _shortened(as_text(value), _VALUE_CHARACTERS)) for name, value in columns)
+    if isinstance(result, Marked):
+        marks, warnings = result.marks, result.warnings
+    else:
+        marks, warnings = [mark_of(span) for span in result.spans], []
+    return {
+        "text": result.article.text,
+        "columns": [(name, value) for name, value in values if value],
+        "spans": marks,
+        "sentences": sentence_marks(result),
+        "warnings": warnings,
+    }
 
 
 def _shortened(text: str, limit: int) -> str:

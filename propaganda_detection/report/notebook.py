@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.results import checked_passages
 from propaganda_detection.processing.spans import Document
 from propaganda_detection.processing.text.language import is_plainly_not_english
-from propaganda_detection.report.marks import check_text, gold_marks, predicted_marks
-from propaganda_detection.report.page import Page, asset, settings, to_json
+from propaganda_detection.processing.text.limits import MAX_CHARACTERS
+from propaganda_detection.report.marks import gold_marks, mark_of
+from propaganda_detection.report.page import Page, settings, to_json
 from propaganda_detection.report.plain_view import plain_view
 
 _TITLE = "Article with highlighted techniques"
@@ -48,17 +51,26 @@ def show(
     if isinstance(text, Document):
         gold = text.spans if gold is None else gold
         text = text.text
-    check_text(text, "the text")
+    _check_text(text)
     truth = None if gold is None else gold_marks(gold, text)
     if callable(spans):
         if evaluation is None and hasattr(spans, "chain"):
             evaluation = spans.chain.evaluation
         spans = spans(text)
-    marks = predicted_marks(spans, text, "spans")
-    labels = (mark["entity_group"] for mark in [*marks, *(truth or [])])
+    marks = [mark_of(span) for span in checked_passages(spans, text, "spans")]
+    labels = (mark["label"] for mark in [*marks, *(truth or [])])
     data = settings((label for label in labels if label is not None), evaluation)
     article = {"text": text, "spans": marks, "gold": truth}
     data["article"] = to_json(article | {"isForeign": is_plainly_not_english(text)})
-    page = "".join(Page(_TITLE, asset("notebook.js")).parts(data))
+    page = "".join(Page(_TITLE, "notebook.js").parts(data))
     description = f"article with {len(marks)} span{'' if len(marks) == 1 else 's'}"
     return _View(page, plain_view(text, marks, truth or []), description)
+
+
+def _check_text(text: object) -> None:
+    if not isinstance(text, str):
+        raise InputError(f"the text must be a string, not {type(text).__name__}")
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(
+            f"the text has {len(text):,} characters, over the limit of {MAX_CHARACTERS:,}; split it"
+        )

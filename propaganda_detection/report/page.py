@@ -8,21 +8,16 @@ import base64
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
-from importlib.resources import files
 from typing import Any
 
 from propaganda_detection.processing.glossary import GLOSSARY
+from propaganda_detection.report.joining import join
+from propaganda_detection.report.options import Shown
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _MEASURES = ("corpus", "articles", "thresholds")
-_ARTICLE_VIEW = ("cautions", "text", "highlights", "tooltip", "filters", "article")
-
-
-def asset(name: str) -> str:
-    """A script or style sheet of the renderer."""
-    return files(__package__).joinpath("assets", *name.split("/")).read_text(encoding="utf-8")
 
 
 def to_json(value: object) -> str:
@@ -48,27 +43,39 @@ def techniques_of(labels: Iterable[str]) -> list[dict[str, Any]]:
 
 
 def settings(
-    labels: Iterable[str], evaluation: Mapping[str, Any] | None, threshold: float = 0.0
+    labels: Iterable[str],
+    evaluation: Mapping[str, Any] | None = None,
+    filters: Shown | None = None,
+    labelled_by: str | None = None,
 ) -> dict[str, str]:
-    """The data that the article view needs on every page. No span scores under `threshold`."""
-    measured = {key: value for key, value in (evaluation or {}).items() if key in _MEASURES}
+    """The data that the article view needs on every page. Its spans have passed `filters`."""
+    evaluation = evaluation or {}
+    measured = {key: evaluation[key] for key in _MEASURES if key in evaluation}
+    by_technique = evaluation.get("techniques", {}).get("flc")
     return {
         "techniques": to_json(techniques_of(labels)),
-        "evaluation": to_json(measured),
-        "threshold": to_json(threshold),
+        "evaluation": to_json(measured | {"techniques": by_technique, "labelledBy": labelled_by}),
+        "filters": to_json(asdict(filters or Shown())),
     }
 
 
-class Page:
-    """The shared renderer, followed by the scripts that make one kind of page from it."""
+def editor_data(command: str, labels: Sequence[str]) -> dict[str, str]:
+    """What the editor needs besides. It offers the commonest techniques first."""
+    offered = dict.fromkeys([*(label for label in GLOSSARY if label in labels), *labels])
+    return {"command": to_json(command), "labels": to_json(list(offered))}
 
-    def __init__(
-        self, title: str, *scripts: str, style: str = "", calls_server: bool = False
-    ) -> None:
-        shared = [asset("common.js"), *(asset(f"article/{name}.js") for name in _ARTICLE_VIEW)]
-        self._title = title
-        self._script = "\n".join([*shared, *scripts])
-        self._style = "\n".join([asset("page.css"), asset("article/article.css"), style])
+
+def edition(*data: object) -> dict[str, str]:
+    """A tab remembers the reader's choices for as long as these stay the same."""
+    return {"edition": to_json(hashlib.sha256(to_json(data).encode()).hexdigest()[:16])}
+
+
+class Page:
+    """One kind of page, made by the module `entry` of `web/`."""
+
+    def __init__(self, title: str, entry: str, *, calls_server: bool = False) -> None:
+        joined = join(entry)
+        self._title, self._script, self._style = title, joined.script, joined.style
         self.policy = (
             f"default-src 'none'; script-src {_digest(self._script)}; "
             f"style-src {_digest(self._style)}; img-src data:; base-uri 'none'; form-action 'none'"

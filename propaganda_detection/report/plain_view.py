@@ -66,10 +66,12 @@ def _piece(words: str, covering: list[Mark]) -> str:
 
 
 def _tag(mark: Mark) -> str:
-    label = mark["entity_group"] or "Any technique"
+    label = mark["label"] or "Any technique"
     entry = GLOSSARY.get(label)
     name = entry.name if entry else label
     words = f"{name} {shown_score(mark['score'])}" if "score" in mark else f"Gold: {name}"
-    words += " · quoted" if mark["quoted"] else ""
+    whose = [] if mark["voice"] == "own" else [str(mark["voice"])]
+    if remark := ": ".join(filter(None, [*whose, mark.get("speaker")])):
+        words += f" · {remark}"
     title = escape(entry.definition if entry else name)
     return f'<span dir="ltr" title="{title}" style="{_TAG_STYLE}">{escape(words)}</span>'

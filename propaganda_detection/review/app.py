@@ -1,7 +1,6 @@
 """The routes. All but the page are JSON posts, which other sites' pages cannot send."""
 
 from collections.abc import Callable
-from importlib.resources import files
 from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import FastAPI, HTTPException, Request, Response
@@ -11,15 +10,14 @@ from pydantic import BaseModel, Field, ValidationError
 
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.annotations.review_file import ReviewedSpan
-from propaganda_detection.report import render_report
-from propaganda_detection.report.page import Page, settings, to_json
+from propaganda_detection.report.page import Page, edition, editor_data, settings, to_json
 from propaganda_detection.review import views
 from propaganda_detection.review.desk import ConflictError, Desk, Edit
 from propaganda_detection.review.journal import NotSavedError
 from propaganda_detection.server.base import create_base_app, page_response
 from propaganda_detection.server.guards import read_json_body
 
-_SCRIPTS = ("saving", "words", "handles", "dialogs", "panel", "editor", "list", "main")
+_SPAN_NAME = r"^(model-[0-9]{1,9}|(added|words)-[0-9a-f]{1,32})$"
 
 
 class _Call(BaseModel):
@@ -36,7 +34,7 @@ class _Edit(BaseModel):
 
 
 class _Change(_Open):
-    spans: dict[Annotated[str, Field(pattern=r"^(model-[0-9]{1,9}|added-[0-9a-f]{1,32})$")], _Edit]
+    spans: dict[Annotated[str, Field(pattern=_SPAN_NAME)], _Edit]
     done: bool | None = None
 
 
@@ -56,23 +54,18 @@ _CallT = TypeVar("_CallT", bound=_Call)
 def create_app(desk: Desk) -> FastAPI:
     """The application for one review."""
     app = create_base_app("propaganda review")
-    page = Page(
-        "Review",
-        *(_asset(f"{name}.js") for name in _SCRIPTS),
-        style=_asset("review.css"),
-        calls_server=True,
-    )
+    page = Page("Review", "review/main.js", calls_server=True)
 
     @app.get("/")
     def review_page() -> Response:
         about = {
             "id": desk.review.id,
             "file": desk.journal.path.name,
-            "labels": desk.labels,
             "sample": views.sample_facts(desk),
             "progress": desk.progress(),
         }
-        data = {**settings(desk.labels, None), "review": to_json(about)}
+        data = settings(desk.labels) | edition(desk.review.id)
+        data |= editor_data("propaganda review", desk.labels) | {"review": to_json(about)}
         return page_response(page, "".join(page.parts(data)))
 
     def open_article(call: _Open) -> Response:
@@ -83,15 +76,14 @@ def create_app(desk: Desk) -> FastAPI:
         try:
             return JSONResponse(views.decisions(desk, desk.change(call.article, edits, call.done)))
         except ConflictError:
-            return JSONResponse(views.decisions(desk, desk.review.articles[call.article]), 409)
+            return JSONResponse(views.whole_article(desk, desk.opened(call.article)), 409)
 
     def list_articles(call: _List) -> Response:
         return JSONResponse(views.list_page(desk, call.query, call.show, call.start))
 
     def report(call: _Report) -> Response:
         articles = desk.finished() if call.article is None else [desk.open(call.article)]
-        parts = render_report(views.report_articles(desk, articles), reviewed=True)
-        return HTMLResponse("".join(parts))
+        return HTMLResponse(views.report(desk, articles))
 
     def route(path: str, shape: type[_CallT], answer: Callable[[_CallT], Response]) -> None:
         @app.post(path)
@@ -117,7 +109,3 @@ def _parsed(body: bytes, shape: type[_CallT]) -> _CallT:
     except ValidationError as error:
         first: Any = error.errors()[0]
         raise InputError(f"{'.'.join(map(str, first['loc'])) or 'body'}: {first['msg']}") from None
-
-
-def _asset(name: str) -> str:
-    return files(__package__).joinpath("assets", name).read_text(encoding="utf-8")

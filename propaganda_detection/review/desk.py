@@ -1,7 +1,9 @@
 """A review in progress: what to read next, and each decision on its way to the file."""
 
+import hashlib
 import threading
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from propaganda_detection.processing.errors import InputError
@@ -11,9 +13,13 @@ from propaganda_detection.processing.formats.annotations.review_file import (
     ReviewedSpan,
     change_record,
 )
+from propaganda_detection.report.marks import Describer
 from propaganda_detection.review.journal import Journal
 from propaganda_detection.review.suggestions import Suggester
 from propaganda_detection.review.worklist import Worklist
+
+_SUGGESTION = "words-"
+_OPEN_ARTICLES = 4
 
 
 class ConflictError(Exception):
@@ -27,8 +33,23 @@ class Edit(NamedTuple):
     after: ReviewedSpan
 
 
+def span_keys(article: ReviewedArticle) -> dict[str, str]:
+    """The file's key for each span, by the name that a page knows it under.
+
+    The file numbers an article's suggestions, and those change with the model or the threshold
+    until her first decision. An open tab may outlive that, so its names come from the words.
+    """
+    keys: dict[str, str] = {}
+    for key, span in zip(article.spans, article.suggestions, strict=False):
+        place = f"{span['start']} {span['end']} {span['label']}".encode()
+        name = _SUGGESTION + hashlib.sha256(place).hexdigest()[:16]
+        keys[key if name in keys else name] = key
+    suggested = set(keys.values())
+    return keys | {key: key for key in article.decisions if key not in suggested}
+
+
 class Desk:
-    """Safe for several threads. No decision waits for the model."""
+    """Safe for several threads. No decision waits for the model. A `key` is a text's digest."""
 
     def __init__(
         self,
@@ -44,11 +65,11 @@ class Desk:
         )
         self.labels = list(dict.fromkeys([*suggester.labels, *own_labels, *used]))
         self._lock = threading.Lock()
+        self.describer = lru_cache(_OPEN_ARTICLES)(lambda k: Describer(worklist.load(k).article))
 
     def open(self, key: str) -> ReviewedArticle:
         """The article, with suggestions that stay the same from her first decision on."""
-        if key not in self.worklist.positions:
-            raise InputError("that article is not among those of this review")
+        self._check_listed(key)
         if self._needs_suggestions(key):
             result = self.worklist.load(key)
             suggestions = [
@@ -61,37 +82,52 @@ class Desk:
                 for s in self.suggester.suggest(result)
             ]
             article, source = result.article, self.suggester.source
-            fresh = ReviewedArticle(article.id, article.text, article.columns, source, suggestions)
+            id_ = (self.review.of_text(key) or article).id
+            fresh = ReviewedArticle(id_, article.text, article.columns, source, suggestions)
             with self._lock:
                 if self._needs_suggestions(key):
                     self.journal.append(fresh.record())
-        return self.review.articles[key]
+        return self.opened(key)
+
+    def opened(self, key: str) -> ReviewedArticle:
+        """The article as the file has it."""
+        self._check_listed(key)
+        if (article := self.review.of_text(key)) is None:
+            raise InputError("that article has not been opened")
+        return article
 
     def change(self, key: str, edits: Mapping[str, Edit], done: bool | None) -> ReviewedArticle:
         """Store one step whole, or none of it. A step that comes twice is stored once."""
-        if unknown := {edit.after.label for edit in edits.values()} - set(self.labels):
-            raise InputError(f"{min(unknown)!r} is not a technique of this review")
         with self._lock:
-            if (article := self.review.articles.get(key)) is None:
-                raise InputError("that article has not been opened")
-            now = article.spans
-            if any(now.get(name) not in edit for name, edit in edits.items()):
+            article = self.opened(key)
+            now, keys = article.spans, span_keys(article)
+            known = {*self.labels, *(span.label for span in now.values())}
+            if unknown := {edit.after.label for edit in edits.values()} - known:
+                raise InputError(f"{min(unknown)!r} is not a technique of this review")
+            spans = {}
+            for name, edit in edits.items():
+                stored = now.get(keys.get(name, name))
+                # She decided on words that are no longer suggested, and that decision stands.
+                is_withdrawn = stored is None and name.startswith(_SUGGESTION)
+                if stored not in edit and not is_withdrawn:
+                    raise ConflictError
+                if edit.after != stored:
+                    spans[keys.get(name, name)] = edit.after
+            is_decided = all(span.status != SUGGESTED for span in (now | spans).values())
+            if done and not is_decided:
                 raise ConflictError
-            spans = {name: e.after for name, e in edits.items() if e.after != now.get(name)}
-            done = article.done if done is None else done
-            if done and any(span.status == SUGGESTED for span in (now | spans).values()):
-                raise ConflictError
+            done = article.done and is_decided if done is None else done
             if spans or done != article.done:
                 article.changed(spans, done)  # Checked first: no bad line may reach the file.
-                self.journal.append(change_record(key, spans, done))
-            return self.review.articles[key]
+                self.journal.append(change_record(article.key, spans, done))
+            return self.opened(key)
 
     def finished(self) -> list[ReviewedArticle]:
         """The articles of this input that are done, in its order."""
         with self._lock:
             positions = self.worklist.positions
-            done = (article for article in self.review.finished() if article.key in positions)
-            return sorted(done, key=lambda article: positions[article.key])
+            done = (article for article in self.review.finished() if article.digest in positions)
+            return sorted(done, key=lambda article: positions[article.digest])
 
     def next_unfinished(self) -> str | None:
         """Where to go on: at her last decision or after it. A sample has to be read in order."""
@@ -102,8 +138,8 @@ class Desk:
 
     def status(self, key: str) -> str:
         """Whether the article is new, started or done."""
-        article = self.review.articles.get(key)
-        if article is None or not (article.done or article.decisions):
+        article = self.review.of_text(key)
+        if article is None or not article.is_touched:
             return "new"
         return "done" if article.done else "started"
 
@@ -113,8 +149,12 @@ class Desk:
         counts = {"total": len(entries), "done": len(self.finished())}
         return {**counts, "first": entries[0].key, "next": self.next_unfinished()}
 
+    def _check_listed(self, key: str) -> None:
+        if key not in self.worklist.positions:
+            raise InputError("that article is not among those of this review")
+
     def _needs_suggestions(self, key: str) -> bool:
-        article = self.review.articles.get(key)
+        article = self.review.of_text(key)
         return article is None or (
-            self.status(key) == "new" and article.suggested_by != self.suggester.source
+            not article.is_touched and article.suggested_by != self.suggester.source
         )

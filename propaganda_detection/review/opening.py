@@ -7,28 +7,28 @@ from pathlib import Path
 from typing import IO, Any
 
 from propaganda_detection.pipelines.corpus.earlier import EarlierRun
-from propaganda_detection.pipelines.corpus.results import Filters, Result
 from propaganda_detection.pipelines.corpus.survey import survey_articles
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.tables.articles import Article
 from propaganda_detection.processing.rates.correction import LEAST_REVIEWED
+from propaganda_detection.processing.results import Filters, Result
 from propaganda_detection.review.desk import Desk
 from propaganda_detection.review.journal import Journal
 from propaganda_detection.review.sampling import Plan, draw, reading_order
 from propaganda_detection.review.suggestions import FromModel, FromRun, Suggester
-from propaganda_detection.review.worklist import Worklist, key_of
+from propaganda_detection.review.worklist import Worklist
 
 
 @dataclass(frozen=True)
 class _Readable:
-    """The articles that have words, or those of them with these keys. It can be read again."""
+    """The articles that have words, or those of them with these digests. It can be read again."""
 
     articles: Iterable[Article]
     keys: Collection[str] | None = None
 
     def __iter__(self) -> Iterator[Article]:
         readable = (article for article in self.articles if article.text.strip())
-        return (a for a in readable if self.keys is None or key_of(a) in self.keys)
+        return (a for a in readable if self.keys is None or a.digest in self.keys)
 
 
 def open_desk(
@@ -47,12 +47,13 @@ def open_desk(
     sample = draw(_Readable(articles), plan, journal.review.sample) if plan else None
     order = reading_order(sample) if sample else None
     chosen = _Readable(articles, None if order is None else set(order))
+    hidden = plan.group_by if plan else ()
     suggester: Suggester
     if isinstance(spans_from, Path):
         run = EarlierRun(spans_from, chosen, filters)
-        worklist, suggester = Worklist(run, shelf, order), FromRun(run.provenance)
+        worklist, suggester = Worklist(run, shelf, order, hidden), FromRun(run.provenance)
     else:
-        worklist = Worklist((Result(article, []) for article in chosen), shelf, order)
+        worklist = Worklist((Result(article, []) for article in chosen), shelf, order, hidden)
         suggester = FromModel(spans_from(), filters)
     journal.create()
     if sample and sample != journal.review.sample:
@@ -64,11 +65,11 @@ def open_desk(
             stacklevel=1,
         )
     desk = Desk(journal, worklist, suggester, own_labels)
-    others = journal.review.articles.keys() - worklist.positions.keys()
+    others = {a.digest for a in journal.review.articles.values()} - worklist.positions.keys()
     if absent := sum(desk.status(key) != "new" for key in others):
         warnings.warn(
             f"{journal.path} also has decisions on articles that are not among these: {absent:,}. "
-            "They stay in the file. An article whose id or text has changed counts as a new one",
+            "They stay in the file. An article whose text has changed counts as a new one",
             stacklevel=1,
         )
     return desk

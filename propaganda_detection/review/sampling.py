@@ -62,7 +62,8 @@ def draw(articles: Iterable[Article], plan: Plan, earlier: Sample | None = None)
         values = tuple(as_text(article.columns[name]).strip() for name in plan.group_by)
         sizes[values] += 1
         drawn = Drawn(article.id, article.digest)
-        ticket = hashlib.sha256(f"{plan.seed} {_key(drawn)}".encode()).digest()
+        key = article_key(drawn.id, drawn.text_sha256)
+        ticket = hashlib.sha256(f"{plan.seed} {key}".encode()).digest()
         leaders[values][ticket] = drawn
         if len(leaders[values]) > 2 * plan.per_group:
             leaders[values] = _lowest(leaders[values], plan.per_group)
@@ -77,13 +78,13 @@ def draw(articles: Iterable[Article], plan: Plan, earlier: Sample | None = None)
 
 
 def reading_order(sample: Sample) -> list[str]:
-    """The articles' keys. The groups take turns, so she can stop at any time with each served."""
-    turns = [pair for stratum in sample.strata for pair in enumerate(stratum.drawn)]
-    return list(dict.fromkeys(_key(drawn) for _, drawn in sorted(turns, key=lambda pair: pair[0])))
+    """The texts' digests. Each round has one of every group, so she can stop at any time.
 
-
-def _key(drawn: Drawn) -> str:
-    return article_key(drawn.id, drawn.text_sha256)
+    Within a round the digests decide, or an article's place would tell its group.
+    """
+    strata = (enumerate(stratum.drawn) for stratum in sample.strata)
+    turns = sorted((turn, drawn.text_sha256) for stratum in strata for turn, drawn in stratum)
+    return list(dict.fromkeys(digest for _, digest in turns))
 
 
 def _lowest(tickets: dict[bytes, Drawn], count: int) -> dict[bytes, Drawn]:

@@ -4,10 +4,9 @@ import threading
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
-from propaganda_detection.pipelines.corpus.results import Filters, Provenance, Result
+from propaganda_detection.pipelines.corpus.results import Provenance
 from propaganda_detection.processing.glossary import GLOSSARY
-
-Spans = Sequence[Mapping[str, Any]]
+from propaganda_detection.processing.results import Filters, Passage, Result
 
 
 class Suggester(Protocol):
@@ -17,8 +16,8 @@ class Suggester(Protocol):
     labels: Sequence[str]
     english_only: bool
 
-    def suggest(self, result: Result) -> Spans:
-        """The spans of one article, under the pipeline's keys."""
+    def suggest(self, result: Result) -> list[Passage]:
+        """The spans of one article."""
 
 
 class FromModel:
@@ -28,7 +27,7 @@ class FromModel:
         self._chain, self._lock = chain, threading.Lock()
         self._options = {"threshold": filters.threshold, "language": filters.language}
         chain([], **self._options)  # Refuses a wrong option now, and not at the first article.
-        self.labels: Sequence[str] = _commonest_first(chain.labels)
+        self.labels: Sequence[str] = chain.labels
         self.english_only = bool(chain.english_only)
         self.source: Mapping[str, Any] = {
             "model": chain.name,
@@ -37,10 +36,10 @@ class FromModel:
             "language": filters.language,
         }
 
-    def suggest(self, result: Result) -> Spans:
+    def suggest(self, result: Result) -> list[Passage]:
         with self._lock:
-            (reading,) = self._chain.read([result.article.text], **self._options)
-        return list(reading.spans)
+            (analysed,) = self._chain.analyse([result.article], **self._options)
+        return list(analysed.spans)
 
 
 class FromRun:
@@ -55,13 +54,11 @@ class FromRun:
             "model": provenance.model_name,
             "fingerprint": provenance.model,
             "threshold": provenance.threshold,
-            "techniques": provenance.techniques,
+            "only_techniques": provenance.filters.techniques,
             "quoted": provenance.quoted,
+            "voice": provenance.voice,
+            "labelled_by": provenance.labelled_by,
         }
 
-    def suggest(self, result: Result) -> Spans:
+    def suggest(self, result: Result) -> list[Passage]:
         return result.spans
-
-
-def _commonest_first(labels: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys([*(label for label in GLOSSARY if label in labels), *labels]))

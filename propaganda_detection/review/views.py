@@ -1,17 +1,25 @@
-"""What the page is sent: an article, a page of the list, and the articles of a report."""
+"""What the page is sent: an article, a page of the list, and the report."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
+import regex
+
 from propaganda_detection.processing.formats.annotations.review_file import ReviewedArticle
+from propaganda_detection.processing.formats.tables.articles import Article
 from propaganda_detection.processing.rates.correction import LEAST_REVIEWED
+from propaganda_detection.processing.results import Filters
 from propaganda_detection.processing.text.language import is_plainly_not_english
-from propaganda_detection.processing.text.quotation import Quotations
-from propaganda_detection.review.desk import Desk
+from propaganda_detection.report.options import Shown
+from propaganda_detection.report.published import Edited, published_report
+from propaganda_detection.review.desk import Desk, span_keys
 from propaganda_detection.review.worklist import Entry
 
 ROWS_PER_PAGE = 50
+# As `searchable` in web/summary/list.js: these have no accent that comes off.
+_PLAIN = str.maketrans("‘’“”øłđı", "''\"\"oldi")
 
 
 def sample_facts(desk: Desk) -> dict[str, Any] | None:
@@ -25,13 +33,16 @@ def sample_facts(desk: Desk) -> dict[str, Any] | None:
 
 def decisions(desk: Desk, article: ReviewedArticle) -> dict[str, Any]:
     """The part of an article that a change can alter."""
-    quotations, spans = Quotations(article.text), article.spans
+    keys, spans, describer = span_keys(article), article.spans, desk.describer(article.digest)
+    scores = {
+        key: {"score": s["score"]} for key, s in zip(spans, article.suggestions, strict=False)
+    }
     return {
-        "key": article.key,
-        "spans": {name: asdict(span) for name, span in spans.items()},
-        "quoted": [name for name, span in spans.items() if quotations.holds(span.start, span.end)],
-        "scores": {
-            name: span["score"] for name, span in zip(spans, article.suggestions, strict=False)
+        "key": article.digest,
+        "spans": {name: asdict(spans[key]) for name, key in keys.items()},
+        "about": {
+            name: {**describer.whose(spans[key].start, spans[key].end), **scores.get(key, {})}
+            for name, key in keys.items()
         },
         "done": article.done,
         "progress": desk.progress(),
@@ -40,12 +51,13 @@ def decisions(desk: Desk, article: ReviewedArticle) -> dict[str, Any]:
 
 def whole_article(desk: Desk, article: ReviewedArticle) -> dict[str, Any]:
     """An article as it is opened."""
-    entries, position = desk.worklist.entries, desk.worklist.positions[article.key]
+    entries, position = desk.worklist.entries, desk.worklist.positions[article.digest]
     return {
         **_row(desk, entries[position]),
         **decisions(desk, article),
         "text": article.text,
         "isForeign": desk.suggester.english_only and is_plainly_not_english(article.text),
+        "labelledBy": article.suggested_by.get("labelled_by"),
         "previous": entries[position - 1].key if position else None,
         "following": entries[position + 1].key if position + 1 < len(entries) else None,
     }
@@ -53,13 +65,13 @@ def whole_article(desk: Desk, article: ReviewedArticle) -> dict[str, Any]:
 
 def list_page(desk: Desk, query: str, show: str, start: int) -> dict[str, Any]:
     """The rows from `start` on, among those that have every word of `query`."""
-    words = query.casefold().split()
+    words = _searchable(query).split()
 
     def matches(entry: Entry) -> bool:
         if show != "all" and (desk.status(entry.key) == "done") != (show == "done"):
             return False
         cells = (entry.id, entry.title or "", entry.opening, *(value for _, value in entry.facts))
-        return not words or all(map(" ".join(cells).casefold().__contains__, words))
+        return not words or all(map(_searchable(" ".join(cells)).__contains__, words))
 
     found = list(filter(matches, desk.worklist.entries))
     start = min(start, max(len(found) - 1, 0) // ROWS_PER_PAGE * ROWS_PER_PAGE)
@@ -72,21 +84,32 @@ def list_page(desk: Desk, query: str, show: str, start: int) -> dict[str, Any]:
     }
 
 
-def report_articles(desk: Desk, articles: Iterable[ReviewedArticle]) -> Iterator[dict[str, Any]]:
-    """The articles with the spans that she kept, and nothing of those that she did not."""
-    for reviewed in articles:
-        article = desk.worklist.load(reviewed.key).article
-        spans = [
-            {"start": span.start, "end": span.end, "entity_group": span.label}
-            for span in reviewed.document().spans
-        ]
-        yield {
-            "id": article.id,
-            "title": article.title,
-            "text": article.text,
-            "columns": article.columns,
-            "spans": article.locate(spans),
-        }
+def report(desk: Desk, articles: Sequence[ReviewedArticle]) -> str:
+    """The published report. It names the filters that the suggestions had passed."""
+    offered: list[Shown] = []
+    for article in articles:
+        if (filters := _offered(article)) not in offered:
+            offered.append(filters)
+    edited = (Edited(_published(desk, article), [*article.spans.values()]) for article in articles)
+    return published_report(edited, is_finished=all(a.done for a in articles), offered=offered)
+
+
+def _published(desk: Desk, article: ReviewedArticle) -> Article:
+    """Until it is done, a report tells no more of its group than the page does."""
+    whole = desk.worklist.load(article.digest).article
+    entry = desk.worklist.entries[desk.worklist.positions[article.digest]]
+    return whole if article.done else replace(whole, id=entry.id, columns=dict(entry.facts))
+
+
+def _offered(article: ReviewedArticle) -> Shown:
+    source = article.suggested_by
+    filters = {key: source.get(key) for key in ("threshold", "quoted", "voice")}
+    return Shown.of(Filters(techniques=source.get("only_techniques"), **filters))
+
+
+def _searchable(words: str) -> str:
+    letters = unicodedata.normalize("NFKD", words.casefold())
+    return regex.sub(r"\p{Mn}", "", letters).translate(_PLAIN)
 
 
 def _row(desk: Desk, entry: Entry) -> dict[str, Any]:

@@ -6,7 +6,8 @@ import re
 from fastapi import HTTPException, Request
 from starlette.requests import ClientDisconnect
 
-from propaganda_detection.pipelines.detection.reading import Reading
+from propaganda_detection.processing.formats.tables.articles import Article
+from propaganda_detection.processing.results import Result
 from propaganda_detection.server.batching import Batcher, ModelError, QueueFullError
 
 _LINKS = re.compile(r"\s*+(?:<?(?:https?://|www\.|[\w.-]+\.[a-z]{2,}/)\S*+\s*+)++", re.IGNORECASE)
@@ -28,10 +29,10 @@ def is_link(text: str) -> bool:
 
 
 async def read_for(
-    request: Request, batcher: Batcher, texts: list[str], language: str | None = None
-) -> list[Reading]:
-    """The texts' readings. If the client leaves first, the work is given up."""
-    work = asyncio.create_task(batcher.read(texts, language))
+    request: Request, batcher: Batcher, articles: list[Article], language: str | None = None
+) -> list[Result]:
+    """The articles' results. If the client leaves first, the work is given up."""
+    work = asyncio.create_task(batcher.read(articles, language))
     # Once the body is read, the only message still to come is that the client has left.
     departure = asyncio.ensure_future(request.receive())
     try:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
 
-from propaganda_detection.pipelines.detection.reading import Reading
+from propaganda_detection.processing.formats.tables.articles import Article
+from propaganda_detection.processing.results import Result
 from propaganda_detection.server.answering import LINK, NOT_ENGLISH, is_link, read_for
 from propaganda_detection.server.base import create_base_app
 from propaganda_detection.server.batching import Batcher
@@ -57,10 +58,10 @@ def create_app(chain: "Chain") -> FastAPI:
         if request.query_params:
             raise HTTPException(422, 'options go under "parameters" in the body, not in the URL')
         inputs, options = payload.inputs, (payload.parameters or Parameters()).options(chain.labels)
-        texts = [inputs] if isinstance(inputs, str) else inputs
-        readings = await read_for(request, batcher, texts, options.language)
-        answers = [answer_from(reading, options) for reading in readings]
-        warning = _warning(texts, readings, names_inputs=not isinstance(inputs, str))
+        articles = [Article("", text) for text in ([inputs] if isinstance(inputs, str) else inputs)]
+        results = await read_for(request, batcher, articles, options.language)
+        answers = [answer_from(result, options) for result in results]
+        warning = _warning(results, names_inputs=not isinstance(inputs, str))
         return JSONResponse(
             answers[0] if isinstance(inputs, str) else answers,
             headers={"X-Warning": warning} if warning else {},
@@ -73,10 +74,10 @@ def create_app(chain: "Chain") -> FastAPI:
     return app
 
 
-def _warning(texts: list[str], readings: list[Reading], *, names_inputs: bool) -> str:
+def _warning(results: list[Result], *, names_inputs: bool) -> str:
     concerned = {
-        LINK: [index for index, text in enumerate(texts) if is_link(text)],
-        NOT_ENGLISH: [index for index, reading in enumerate(readings) if reading.foreign],
+        LINK: [index for index, result in enumerate(results) if is_link(result.article.text)],
+        NOT_ENGLISH: [index for index, result in enumerate(results) if result.not_english],
     }
     return " ".join(
         f"{_named(indices)}: {warning}" if names_inputs else warning

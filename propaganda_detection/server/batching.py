@@ -8,9 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from propaganda_detection.pipelines.detection.reading import Reading, Stopped
+from propaganda_detection.pipelines.detection.reading import Stopped
 from propaganda_detection.processing.batching import batches
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.tables.articles import Article
+from propaganda_detection.processing.results import Result
 
 if TYPE_CHECKING:
     from propaganda_detection.pipelines.detection.chain import Chain
@@ -34,10 +36,10 @@ class ModelError(Exception):
 
 @dataclass(eq=False)
 class _Job:
-    texts: list[str]
+    articles: list[Article]
     language: str | None
     text: str  # All of them, which is how `batches` measures an item.
-    answer: Future[list[Reading]] = field(default_factory=Future)
+    answer: Future[list[Result]] = field(default_factory=Future)
 
     @property
     def characters(self) -> int:
@@ -70,9 +72,9 @@ class Batcher:
         """The number of requests that the model has not started on."""
         return len(self._jobs)
 
-    async def read(self, texts: list[str], language: str | None = None) -> list[Reading]:
-        """One reading per text. The work of a caller that is cancelled stops, or never starts."""
-        job = _Job(texts, language, "".join(texts))
+    async def read(self, articles: list[Article], language: str | None = None) -> list[Result]:
+        """One result each. The work of a caller that is cancelled stops, or never starts."""
+        job = _Job(articles, language, "".join(article.text for article in articles))
         with self._lock:
             characters = job.characters + sum(other.characters for other in self._jobs)
             if self.waiting >= MAX_WAITING_REQUESTS or characters > MAX_WAITING_CHARACTERS:
@@ -104,16 +106,18 @@ class Batcher:
             abandoned = sum(job.characters for job in batch if job.answer.cancelled())
             return 2 * abandoned > sum(job.characters for job in batch)
 
-        texts = [text for job in batch for text in job.texts]
+        articles = [article for job in batch for article in job.articles]
         try:
-            readings = self._chain.read(texts, language=longest.language, should_stop=should_stop)
+            results = self._chain.analyse(
+                articles, language=longest.language, should_stop=should_stop
+            )
         except Stopped:
             self._run(batch)
         except Exception as error:
             self._recover(batch, error)
         else:
             for job in batch:
-                own, readings = readings[: len(job.texts)], readings[len(job.texts) :]
+                own, results = results[: len(job.articles)], results[len(job.articles) :]
                 with suppress(InvalidStateError):  # Cancelled meanwhile.
                     job.answer.set_result(own)
 

@@ -8,8 +8,8 @@ from fastapi import HTTPException
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from propaganda_detection.pipelines.detection.options import Options
-from propaganda_detection.pipelines.detection.reading import Reading
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.results import Passage, Rates, Result, Voice
 
 MAX_TEXTS = 1_000
 # What token classifiers call a word outside every span. Clients list it by habit.
@@ -36,6 +36,9 @@ class Parameters(BaseModel):
     quoted: bool | None = Field(
         default=None, description="Return only what is inside quotation marks, or only the rest."
     )
+    voice: Voice | None = Field(
+        default=None, description="Return only the writer's own, quoted or reported words."
+    )
     aggregation_strategy: Literal["simple", "first", "average", "max"] | None = Field(
         default=None, description="No effect: spans are always whole words."
     )
@@ -49,7 +52,7 @@ class Parameters(BaseModel):
             raise InputError(
                 f"unknown technique {reprlib.repr(wrong[0])}; this model has {list(labels)}"
             )
-        shared = self.model_dump(include={"level", "language", "threshold", "quoted"})
+        shared = self.model_dump(include={"level", "language", "threshold", "quoted", "voice"})
         techniques = [name for name in wanted if name not in ignored]
         return Options.check(shared | {"techniques": techniques}, labels)
 
@@ -74,36 +77,7 @@ class Payload(BaseModel):
     options: ServiceOptions | None = None
 
 
-class Sentence(BaseModel):
-    """`text[start:end]`, its likeliest technique, and the chance that it holds any."""
-
-    entity_group: str
-    score: float
-    word: str
-    start: int
-    end: int
-    quoted: bool = Field(description="Whether it lies mostly inside quotation marks.")
-
-
-class FoundSpan(Sentence):
-    """`text[start:end]`, counted in code points, and its technique."""
-
-    rule: str | None = Field(description="The rule that decided the technique, if one did.")
-    occurrences: list[tuple[int, int]] = Field(description="For Repetition, the other places.")
-
-
-class Rates(BaseModel):
-    """Expected spans per 1,000 words: all, outside quotation marks, inside, and by technique."""
-
-    words: int
-    rate: float
-    own_rate: float
-    quoted_rate: float
-    techniques: dict[str, float]
-    own_techniques: dict[str, float]
-
-
-Answer = list[FoundSpan] | list[Sentence] | Rates
+Answer = list[Passage] | Rates
 
 
 class Failure(BaseModel):
@@ -120,11 +94,11 @@ def parse_payload(body: bytes) -> Payload:
         raise _refusal(error) from None
 
 
-def answer_from(reading: Reading, options: Options) -> Any:
-    """The part of a reading that was asked for. Filtering here lets requests share a batch."""
+def answer_from(result: Result, options: Options) -> Any:
+    """The part of a result that was asked for. Filtering here lets requests share a batch."""
     if options.level == "article":
-        return reading.article
-    return options.keep(reading.spans if options.level == "span" else reading.sentences)
+        return result.rates
+    return options.keep(result.spans if options.level == "span" else result.sentences or ())
 
 
 def _refusal(error: ValidationError) -> HTTPException:

@@ -92,9 +92,6 @@ class FakeDetector:
             return self([texts], **options)[0]
         return [result.spans for result in self.analyse(texts, **options)]
 
-    def read(self, texts, **options):
-        return self.analyse(texts, **options)
-
     def analyse(self, articles, *, should_stop=None, **options):
         from propaganda_detection.processing.errors import InputError
         from propaganda_detection.processing.results import Filters

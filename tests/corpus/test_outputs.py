@@ -10,6 +10,7 @@ import pytest
 from propaganda_detection import report
 from propaganda_detection.processing.formats.annotations import read_corpus
 from propaganda_detection.processing.spans import Document, Span
+from propaganda_detection.report.options import Shown
 from tests.corpus.command import TEXTS, files, read_csv, read_lines, write_csv, write_news
 from tests.corpus.fake_detector import FakeDetector, rates_of, spans_of
 
@@ -180,15 +181,15 @@ def test_a_report_is_told_all_that_shaped_it(detect, monkeypatch):
     monkeypatch.setattr(report, "write_report", write_report)
     Path("in.csv").write_text("title,outlet,year,text\nVote,Post,2020,Calm. A liar.\n")
     detect("in.csv --output run.jsonl --technique Doubt --voice own")
-    filters = {"threshold": 0.5, "techniques": ["Doubt"], "quoted": False}
+    filters = {"filters": Shown(0.5, ["Doubt"], ["own"])}
     options = "--threshold 0.5 --group-by Outlet --group-by year"
     detect(f"in.csv --spans run.jsonl --output a.html {options}")
     assert (filters | {"group_by": ["Outlet", "year"], "model": "base"}).items() <= told.items()
     detect(f"in.csv --output b.html {options}")
-    (article,) = told["articles"]
-    assert (article["title"], article["rates"]) == ("Vote", rates_of(article["text"]))
-    assert (len(article["sentences"]), told["techniques"]) == (2, None)
-    assert article["columns"] == {"Outlet": "Post", "year": "2020"}
+    (result,) = told["articles"]
+    assert (result.article.title, result.rates) == ("Vote", rates_of(result.article.text))
+    assert (len(result.sentences), told["filters"]) == (2, Shown(0.5))
+    assert result.article.columns == {"Outlet": "Post", "year": "2020"}
     assert files() == ["a.html", "b.html", "in.csv", "run.jsonl", "run.jsonl.run.json"]
 
 

@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
+from functools import lru_cache
 from importlib.resources import files
 
-from propaganda_detection.pipelines.detection.reading import Reading
+from propaganda_detection.processing.formats.tables.articles import Article
 from propaganda_detection.processing.glossary import GLOSSARY
+from propaganda_detection.processing.results import VOICES, Result
 from propaganda_detection.processing.text.language import is_plainly_not_english
-from propaganda_detection.processing.text.quotation import Quotations
+from propaganda_detection.processing.voice.voices import Voices
 
 SAMPLE = files("propaganda_detection").joinpath("sample.txt").read_text(encoding="utf-8")
 LOADED, NAME, DOUBT = "Loaded_Language", "Name_Calling,Labeling", "Doubt"
@@ -30,8 +33,14 @@ EVALUATION = {
         {"threshold": 0.5, "spans": 200, "precision": 0.63, "recall": 0.27},
         {"threshold": 0.8, "spans": 10, "precision": 0.8, "recall": 0.02},
     ],
-    "techniques": {"flc": {"Slogans": {"f1": 0.0, "support": 40}}},
+    "techniques": {
+        "flc": {
+            "Slogans": {"f1": 0.0, "precision": 0.0, "recall": 0.0, "support": 40},
+            DOUBT: {"f1": 0.2, "precision": 0.17, "recall": 0.24, "support": 60},
+        }
+    },
 }
+_voices_in = lru_cache(Voices)
 
 
 def span_at(text, start, end, label=LOADED, score=0.9, **extra):
@@ -40,7 +49,7 @@ def span_at(text, start, end, label=LOADED, score=0.9, **extra):
         "entity_group": label,
         "score": score,
         **offsets,
-        "quoted": Quotations(text).holds(start, end),
+        **_voices_in(text).of(start, end),
         "rule": None,
         "occurrences": [],
     } | extra
@@ -76,30 +85,38 @@ def sentences_in(text):
 
 def rates_in(text):
     """Each span is expected as often as its score says."""
-    words, both, own = len(text.split()), Counter(), Counter()
+    words, both, by_voice = len(text.split()), Counter(), {voice: Counter() for voice in VOICES}
     for span in spans_in(text):
         both[span["entity_group"]] += 1000 * span["score"] / words
-        own[span["entity_group"]] += 1000 * span["score"] / words * (not span["quoted"])
+        for voice, rates in by_voice.items():
+            rates[span["entity_group"]] += 1000 * span["score"] / words * (span["voice"] == voice)
     return {
         "words": words,
         "rate": both.total(),
-        "own_rate": own.total(),
-        "quoted_rate": both.total() - own.total(),
+        **{f"{voice}_rate": rates.total() for voice, rates in by_voice.items()},
         "techniques": dict(both),
-        "own_techniques": dict(own),
+        "own_techniques": dict(by_voice["own"]),
+        "reported_techniques": dict(by_voice["reported"]),
+        "speakers": [],
     }
 
 
-def with_levels(article):
-    """The article with its sentences and rates, as a run gives it."""
-    return article | {
-        "sentences": sentences_in(article["text"]),
-        "rates": rates_in(article["text"]),
-    }
+def with_levels(result):
+    """The result with its sentences and rates, as a run gives it."""
+    text = result.article.text
+    return replace(result, sentences=sentences_in(text), rates=rates_in(text))
 
 
-def article(identifier, text, **columns):
-    return {"id": identifier, "text": text, "spans": spans_in(text), "columns": columns}
+def marked(text, spans):
+    return Result(Article("one", text), spans)
+
+
+def bad_row(error):
+    return Result(Article("bad", "", error=error), [], error)
+
+
+def article(identifier, text, title=None, **columns):
+    return Result(Article(str(identifier), text, columns, title=title), spans_in(text))
 
 
 def flagged(identifier, spans, words, **columns):
@@ -120,13 +137,14 @@ class FakeDetector:
     def __call__(self, text):
         return spans_in(text)
 
-    def read(self, texts, **_):
+    def analyse(self, articles, **_):
         return [
-            Reading(
-                spans=spans_in(text),
-                sentences=sentences_in(text),
-                article=rates_in(text),
-                foreign=self.english_only and is_plainly_not_english(text),
+            Result(
+                own,
+                own.locate(spans_in(own.text)),
+                sentences=own.locate(sentences_in(own.text)),
+                rates=rates_in(own.text),
+                not_english=self.english_only and is_plainly_not_english(own.text),
             )
-            for text in texts
+            for own in articles
         ]

@@ -18,6 +18,7 @@ from tests.report.fakes import (
     NAME,
     SAMPLE,
     article,
+    marked,
     span_at,
     span_of,
     with_levels,
@@ -29,7 +30,7 @@ ARABIC = "قال الوزير إن هؤلاء الخونة دمروا البلا
 @pytest.fixture
 def view(open_report):
     def open_(text, spans):
-        open_report([{"id": "one", "text": text, "spans": spans}])
+        open_report([marked(text, spans)])
 
     return open_
 
@@ -161,8 +162,7 @@ def test_a_phone_shows_the_text_first_and_nothing_sticks_out(page, view):
 
 def test_quoted_spans_are_named_and_either_voice_can_be_hidden(page, open_report):
     text = "A betrayal. “They declared war,” she said."
-    spans = [{**span, "quoted": None} for span in article("", text)["spans"]]  # As once stored.
-    open_report([{"text": text, "spans": spans}])
+    open_report([article("one", text)])
     assert texts_of(page, ".tag") == ["Loaded language", "Loaded language · quoted"]
     page.get_by_label("In quotation marks").uncheck()
     assert texts_of(page, "mark") == ["betrayal"]
@@ -176,10 +176,11 @@ def test_likelier_sentences_get_a_deeper_shade(page, sample):
     assert page.locator(".sentence").count() == 0
     page.get_by_label("Shade sentences").check()
     assert shown_text(page) == SAMPLE
-    assert page.locator(".sentence", has_text="repair schedule").count() == 0
+    assert page.locator(".sentence", has_text="Enough is").count() == 0
+    assert page.locator(".sentence").first.get_attribute("data-chance") == "0.93"
     likely, unlikely = (
         opacity(page.locator(".sentence", has_text=words), "backgroundColor")
-        for words in ("spineless", "Enough is")
+        for words in ("spineless", "shops will close")
     )
     assert likely > unlikely > 0
 
@@ -251,9 +252,35 @@ def test_each_paragraph_runs_in_the_direction_of_most_of_its_letters(page, view)
 def test_other_languages_get_no_share_right_and_a_model_that_reads_them_is_named(
     page, open_report, english_only, count
 ):
-    articles = [{"text": ARABIC, "spans": [span_of(ARABIC, "الخونة")]}] * count
+    articles = [marked(ARABIC, [span_of(ARABIC, "الخونة")])] * count
     open_report(articles, evaluation=EVALUATION, english_only=english_only)
     assert ("--model multilingual" in page.locator("main").inner_text()) == english_only
     caution = page.locator(".caution").inner_text()
     assert "not English" in caution
     assert "%" not in caution
+
+
+def test_the_strongest_passages_follow_the_filters_and_a_key_jumps_to_each(page, open_report):
+    text = "A plain line.\n" * 80 + SAMPLE + " Such spineless bureaucrats!"
+    open_report([article("one", text)])
+    best = texts_of(page, ".passages strong")
+    assert [words.split()[0] for words in best] == [
+        "spineless",
+        "Every",
+        "outrageous",
+        "Can",
+        "the",
+    ]
+    assert texts_of(page, ".passages small")[1] == "Flag-waving · 0.90 · quoted"
+    page.keyboard.press("2")
+    assert page.locator(":focus .name").text_content() == "Flag-waving"
+    assert 0 < page.locator("mark.lit").first.bounding_box()["y"] < page.viewport_size["height"]
+    page.get_by_role("checkbox", name="Name calling").uncheck()
+    assert texts_of(page, ".passages strong")[:4] == best[1:]
+
+
+def test_a_name_and_its_explanation_say_whose_words_they_are(page, open_report):
+    open_report([article("one", "Ann Lee said that the mayor declared war. It is a betrayal.")])
+    assert texts_of(page, ".tag") == ["Loaded language · reported: Ann Lee", "Loaded language"]
+    page.locator("mark").first.hover()
+    assert "Speaker: Ann Lee" in page.get_by_role("tooltip").inner_text()

@@ -3,7 +3,6 @@ import pytest
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.rates.comparing import compare_rates
 from propaganda_detection.processing.rates.tally import Design, Tally
-from propaganda_detection.processing.text.limits import MAX_CHARACTERS
 from propaganda_detection.report import contents, write_report
 from tests.report.fakes import (
     DOUBT,
@@ -11,7 +10,9 @@ from tests.report.fakes import (
     LOADED,
     SAMPLE,
     article,
+    bad_row,
     flagged,
+    marked,
     span_at,
     with_levels,
 )
@@ -49,7 +50,7 @@ def test_missing_and_surplus_group_values_are_pooled(report_data, monkeypatch):
 def test_articles_that_are_left_out_are_listed_past_the_limit_of_the_list(report_data, monkeypatch):
     monkeypatch.setattr(contents, "MAX_ROWS", 2)
     articles = [flagged(n, 1, 10, outlet="Post") for n in range(3)]
-    articles += [article("blank", " \n", outlet="Post"), {"id": "bad", "error": "row 6 is cut off"}]
+    articles += [article("blank", " \n", outlet="Post"), bad_row("row 6 is cut off")]
     data = report_data(articles, group_by="Outlet")
     assert (data["summary"]["read"], data["summary"]["leftOut"]) == (3, 2)
     assert [row["error"] for row in data["leftOut"]] == ["has no text", "row 6 is cut off"]
@@ -62,7 +63,7 @@ def test_the_figures_are_those_of_the_comparison(report_data):
     articles = [with_levels(article(n, t, outlet=n % 2, topic=n % 3)) for n, t in enumerate(texts)]
     tally = Tally(Design(group_by=("outlet", "topic")))
     for entry in articles:
-        tally.add(entry["rates"], entry["columns"])
+        tally.add(entry.rates, entry.article.columns)
     comparison = compare_rates(tally, evaluation=EVALUATION)
     figures = report_data(articles, group_by=["outlet", "topic"], evaluation=EVALUATION)["figures"]
     assert comparison.notes[0] in figures["notes"]
@@ -79,7 +80,7 @@ def test_the_figures_are_those_of_the_comparison(report_data):
 
 def test_without_expected_rates_highlights_are_counted_and_rivals_count_once(report_data):
     text = "liars and eight more words to make up just ten"
-    rivals = {"text": text, "spans": [span_at(text, 0, 5), span_at(text, 0, 5, DOUBT)]}
+    rivals = marked(text, [span_at(text, 0, 5), span_at(text, 0, 5, DOUBT)])
     figures = report_data([rivals])["figures"]
     assert [table["total"]["own"]["rate"] for table in figures["tables"]] == [100, 50, 50]
     assert "Run propaganda detect again" in figures["notes"][1]
@@ -87,34 +88,18 @@ def test_without_expected_rates_highlights_are_counted_and_rivals_count_once(rep
         report_data([rivals, with_levels(rivals)])
 
 
-def test_a_reviewed_report_holds_no_score(report_data):
-    spans = [span_at("two words", 0, 3), {"start": 4, "end": 9, "entity_group": DOUBT}]
-    data = report_data([{"text": "two words", "spans": spans}], reviewed=True)
-    assert ["score" in span for span in data["texts"][0]["spans"]] == [False, False]
-    assert "model" not in " ".join(data["figures"]["notes"])
-
-
 def test_a_custom_label_gets_a_colour_of_its_own(report_data):
     spans = [span_at("word", 0, 4, label) for label in ("Hype", LOADED)]
-    techniques = report_data([{"text": "word", "spans": spans}])["techniques"]
+    techniques = report_data([marked("word", spans)])["techniques"]
     slots = {entry["name"]: entry["slot"] for entry in techniques}
     assert slots == {"Loaded language": 0, "Hype": 1}
 
 
-@pytest.mark.parametrize(
-    ("entry", "cause"),
-    [
-        (flagged("x", 1, 10, source="Post"), r"no article has a column 'outlet'.*\['source'\]"),
-        ("a text", "article 1 must be a dict"),
-        ({"id": "x", "spans": []}, "the text of article 'x' must be a string"),
-        ({"text": "x" * (MAX_CHARACTERS + 1), "spans": []}, "over the limit of 5,000,000"),
-    ],
-)
-def test_a_failure_names_its_cause_and_leaves_an_earlier_report(tmp_path, entry, cause):
+def test_a_failure_names_its_cause_and_leaves_an_earlier_report(tmp_path):
     path = tmp_path / "report.html"
     path.write_text("earlier")
-    with pytest.raises(InputError, match=cause):
-        write_report([entry], path, group_by="outlet")
+    with pytest.raises(InputError, match=r"no article has a column 'outlet'.*\['source'\]"):
+        write_report([flagged("x", 1, 10, source="Post")], path, group_by="outlet")
     assert path.read_text() == "earlier"
     assert list(tmp_path.iterdir()) == [path]
 

@@ -105,7 +105,7 @@ def test_a_terminal_gets_one_line():
         ("liars", [[span_of("liars", "liars")]], None, "result for one text"),
         ("fools", [span_of("liars", "liars")], None, "belong to another text"),
         ("liar", [span_of("liars", "liars")], None, "out of range"),
-        ("liars", [span_of("liars", "liars", score=float("nan"))], None, "from 0 to 1"),
+        ("liars", [span_of("liars", "liars", score=float("nan"))], None, "score: input should be"),
         ("liars", [], [(3, 1)], "reversed"),
         ("liars", [], [("0", "3")], "not two integers"),
         ("liars", [], [(0, 3, 7)], "label must be a string"),

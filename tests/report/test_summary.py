@@ -3,6 +3,7 @@ import pytest
 from propaganda_detection.processing.rates.comparing import compare_rates
 from propaganda_detection.processing.rates.tally import Design, Tally
 from propaganda_detection.report import contents, write_comparison
+from propaganda_detection.report.options import Shown
 from tests.report.chromium import (
     MARKUP,
     PHONE,
@@ -12,7 +13,7 @@ from tests.report.chromium import (
     shown_text,
     texts_of,
 )
-from tests.report.fakes import DOUBT, EVALUATION, SAMPLE, article, flagged, with_levels
+from tests.report.fakes import DOUBT, EVALUATION, SAMPLE, article, bad_row, flagged, with_levels
 
 ARTICLES = [
     flagged("a10", 1, 100, outlet="Post"),
@@ -65,10 +66,17 @@ def test_next_shows_the_first_row_and_a_reload_keeps_the_place(page, open_report
     assert page.locator(IDS).first.bounding_box() == pytest.approx(place, abs=1)
 
 
-def test_titles_are_shown_and_searched(page, open_report):
-    open_report([ARTICLES[0] | {"title": "The mayor’s toll"}, *ARTICLES[1:]])
-    page.get_by_role("searchbox").fill("Mayor's")
-    assert texts_of(page, IDS) == ["The mayor’s toll"]
+def test_titles_are_searched_whatever_the_accents_and_the_order_of_words(page, open_report):
+    titles = ["The mayor’s toll", "Peña Nieto meets Wałęsa", "A tax on steel, says Trump"]
+    open_report([*ARTICLES, *(flagged("x", 1, 9, title=title) for title in titles)])
+    for query, found in [
+        ("pena nieto", 1),
+        ("walesa PEN\u0303A", 1),
+        ("trump tax", 2),
+        ("Mayor's", 0),
+    ]:
+        page.get_by_role("searchbox").fill(query)
+        assert texts_of(page, IDS) == [titles[found]]
     page.locator(IDS).click()
     page.locator(".text").wait_for()
     assert texts_of(page, "h1") == ["The mayor’s toll"]
@@ -78,8 +86,11 @@ def test_a_filter_is_named_wherever_it_shaped_a_figure(page, open_report):
     doubting = "Can anyone really trust a council that cannot even fill a pothole"
     texts = {"left": f"{doubting} " + "word " * 88, "right": "betrayal " * 50}
     articles = [with_levels(article(name, text, leaning=name)) for name, text in texts.items()]
-    open_report(articles, group_by="leaning", techniques=[DOUBT], quoted=False, threshold=0.5)
-    named = "only highlights of Doubt, outside quotation marks, with a score of 0.5 or more"
+    filters = Shown(0.5, [DOUBT], ["own"])
+    open_report(articles, group_by="leaning", filters=filters, evaluation=EVALUATION)
+    assert "Doubt, at any score, were 17% right" in page.locator(".caution").inner_text()
+    assert "63%" not in page.locator(".caution").inner_text()
+    named = "only highlights of Doubt, in the writer’s own words, with a score of 0.5 or more"
     assert named in page.locator(".omissions").inner_text()
     assert texts_of(page, "#groups .subject")[0].startswith("Doubt.")
     assert texts_of(page, f"#groups {RATES}") == ["8.0", "0.0"]
@@ -97,7 +108,7 @@ def test_outlets_are_ranked_by_their_own_voice_with_quoted_speech_beside_it(page
     assert texts_of(page, "#groups .detail span") == ["0.0", "13.5"]
     assert "These are the model's rates" in page.locator(".basis").inner_text()
     assert texts_of(page, "#techniques tbody th") == ["Loaded language", "Slogan †"]
-    page.get_by_label("Whose words").select_option(label="Both voices")
+    page.get_by_label("Whose words").select_option(label="All voices")
     assert texts_of(page, "#groups bdi") == ["Quoter", "Ranter"]
     page.get_by_label("Technique").select_option(label="Slogan †")
     assert "can hardly find" in page.locator("#groups").inner_text()
@@ -109,23 +120,23 @@ def test_a_comparison_shows_ratios_and_the_chart_over_time(page, tmp_path):
         entry = flagged(
             n, 2 + 2 * (n % 2), 100, outlet=["Post", MARKUP][n % 2], date=f"2024-0{n % 3 + 1}-20"
         )
-        tally.add(with_levels(entry)["rates"], entry["columns"])
+        tally.add(with_levels(entry).rates, entry.article.columns)
     write_comparison(compare_rates(tally, reference="Post"), tmp_path / "rates.html", model="base")
     page.set_viewport_size(PHONE)
     page.goto((tmp_path / "rates.html").as_uri())
     assert texts_of(page, ".totals dd") == ["12", "1,200", "13.5", "0.0"]
     assert texts_of(page, "#groups td:last-child span") == ["× 2.00", "× 1.00"]
-    assert "2024-03" in texts_of(page, "#time svg:visible text")
-    boxes = [text.bounding_box() for text in page.locator("#time svg:visible text").all()]
-    assert all(box["x"] + box["width"] <= PHONE["width"] and box["height"] > 10 for box in boxes)
-    assert page.locator("main img, main script").count() == 0
+    picture = page.locator("#time img:visible")
+    assert picture.evaluate("image => image.decode().then(() => image.naturalWidth)") <= 400
+    assert "2024" in picture.get_attribute("src")
+    assert page.locator("main img[src=x], main script").count() == 0
     assert not scrolls_sideways(page)
 
 
 @chromium_only("print at full size")
 def test_paper_has_every_row_and_group_and_each_sheet_its_headings(page, open_report):
     articles = (flagged(f"story{n:03}", 1, 9, outlet=f"outlet{n % 40:02}") for n in range(120))
-    open_report(articles, group_by="outlet", threshold=0.3)
+    open_report(articles, group_by="outlet", filters=Shown(0.3))
     page.get_by_role("searchbox").fill("story")
     sheets = printed_sheets(page)
     assert sum(sheet.count("3articles") for sheet in sheets) == 40
@@ -153,8 +164,8 @@ def test_groups_are_compared_with_intervals(page, open_report):
 
 def test_the_page_says_what_it_leaves_out(page, open_report, monkeypatch):
     monkeypatch.setattr(contents, "MAX_TEXTS", 2)
-    bad = {"id": "bad", "error": "row 5 has no text"}
-    open_report([*ARTICLES, bad], evaluation=EVALUATION, threshold=0.5)
+    bad = bad_row("row 5 has no text")
+    open_report([*ARTICLES, bad], evaluation=EVALUATION, filters=Shown(0.5))
     assert texts_of(page, IDS) == ["a9", "007"]
     assert texts_of(page, "#left-out .error") == ["row 5 has no text"]
     omissions = page.locator(".omissions").inner_text()
@@ -164,7 +175,7 @@ def test_the_page_says_what_it_leaves_out(page, open_report, monkeypatch):
 
 
 def test_markup_in_an_id_a_group_a_column_or_an_error_stays_text(page, open_report):
-    articles = [article(MARKUP, MARKUP, **{MARKUP: MARKUP}), {"id": "bad", "error": MARKUP}]
+    articles = [article(MARKUP, MARKUP, **{MARKUP: MARKUP}), bad_row(MARKUP)]
     open_report(articles, group_by=MARKUP, evaluation=EVALUATION | {"corpus": MARKUP})
     for selector in (IDS, "#groups bdi", "#left-out .error"):
         assert texts_of(page, selector) == [MARKUP]
@@ -181,8 +192,35 @@ def test_no_articles_make_an_empty_summary(page, open_report):
     assert texts_of(page, ".totals dd") == ["0", "0", "–", "–"]
 
 
-def test_the_summary_fits_a_phone(page, open_report):
-    page.set_viewport_size(PHONE)
+def test_the_narrowest_phone_cuts_no_number_and_paper_gives_a_plot_its_width(page, open_report):
+    page.set_viewport_size({"width": 320, "height": 600})
     open_report([*ARTICLES, article("i" * 200, SAMPLE, outlet="o" * 200)], group_by="outlet")
     assert len(texts_of(page, IDS)) == 5
     assert not scrolls_sideways(page)
+    cut = """cells => cells
+      .filter(cell => !cell.offsetWidth || cell.scrollWidth > cell.offsetWidth + 1)
+      .map(cell => cell.textContent)"""
+    assert page.locator("td.figure, td.detail, dd").evaluate_all(cut) == []
+    page.set_viewport_size({"width": 720, "height": 1000})  # A4 less its margins.
+    page.emulate_media(media="print")
+    assert page.locator("#groups tbody .plot").first.bounding_box()["width"] > 600
+
+
+def test_a_report_that_is_made_again_opens_as_its_command_asked(page, open_report):
+    open_report(ARTICLES, group_by="outlet")
+    page.get_by_label("Whose words").select_option(label="All voices")
+    page.reload()
+    assert "●\u00a0All voices" in texts_of(page, "#groups .subject")[0]
+    open_report(ARTICLES, group_by="outlet", filters=Shown(voices=["quoted"]))
+    page.reload()
+    assert "●\u00a0Quoted" in texts_of(page, "#groups .subject")[0]
+
+
+def test_a_comparison_opens_on_the_technique_that_was_asked_for(page, tmp_path):
+    tally = Tally(Design(group_by=("outlet",)))
+    for entry in ARTICLES:
+        tally.add(with_levels(entry).rates, entry.article.columns)
+    for technique, name in [(None, "All techniques"), ("Slogans", "Slogan")]:
+        write_comparison(compare_rates(tally), tmp_path / "rates.html", technique=technique)
+        page.goto((tmp_path / "rates.html").as_uri())
+        assert texts_of(page, "#groups .subject")[0].startswith(f"{name}.")

@@ -22,13 +22,17 @@ def write_table(path, texts, **columns):
     return str(path)
 
 
+def data_in(response, name):
+    return json.loads(re.search(f'id="data-{name}">(.*?)</script>', response.text, re.DOTALL)[1])
+
+
 class Client:
     """Does what the page does."""
 
     def __init__(self, url):
         self.url = url
         self.http = httpx2.Client(base_url=url, timeout=PATIENCE_SECONDS, trust_env=False)
-        self.about = json.loads(re.search(r'id="data-review">(.*?)</', self.http.get("/").text)[1])
+        self.about = data_in(self.http.get("/"), "review")
 
     def close(self):
         self.http.close()
@@ -43,8 +47,10 @@ class Client:
         return self.post("/open", article=self.rows()[number - 1]["key"]).json()
 
     def change(self, article, spans, done=None):
-        """`spans` has the fields that change; the rest are as in `article`."""
+        """`spans` has the fields that change. `model-N` stands for the Nth suggestion."""
         seen = article["spans"]
+        names = {f"model-{number}": name for number, name in enumerate(seen)}
+        spans = {names.get(key, key): fields for key, fields in spans.items()}
         edits = {k: {"before": seen.get(k), "after": seen.get(k, {}) | v} for k, v in spans.items()}
         return self.post("/change", article=article["key"], spans=edits, done=done)
 

@@ -1,5 +1,4 @@
 import json
-import re
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,7 @@ from propaganda_detection.processing.formats.annotations.review_file import head
 from propaganda_detection.processing.formats.tables.articles import Article
 from propaganda_detection.processing.spans import Document, Span
 from tests.corpus.fake_detector import spans_of
-from tests.review.reviewing import DOUBT, EVIL, LIAR, TEXT, write_table
+from tests.review.reviewing import DOUBT, EVIL, LIAR, TEXT, data_in, write_table
 
 LABELS = Path("review.jsonl")
 KEEP, REJECT = {"status": "kept"}, {"status": "rejected"}
@@ -81,20 +80,51 @@ def test_her_own_technique_is_offered_again_once_it_is_used(review):
     with review("articles.csv", "--add-technique", "Dog whistle") as client:
         assert client.change(client.open(), own).is_success
     with review("articles.csv") as client:
-        assert client.about["labels"] == [EVIL, LIAR, DOUBT, "Dog whistle"]
+        assert data_in(client.http.get("/"), "labels") == [EVIL, LIAR, DOUBT, "Dog whistle"]
 
 
-def test_a_report_has_only_what_she_kept(review):
-    def spans_in(response):
-        texts = json.loads(re.search(r'id="data-texts">(.*?)</script>', response.text, re.S)[1])
-        return [[span["entity_group"] for span in article["spans"]] for article in texts]
+def test_a_report_has_no_score_and_no_rejected_span_and_says_what_is_unfinished(review):
+    def published(**which):
+        response = client.post("/report", **which)
+        spans = [span for article in data_in(response, "texts") for span in article["spans"]]
+        assert not any("score" in span for span in spans)
+        return data_in(response, "summary")["review"], [
+            (s["label"], s.get("status")) for s in spans
+        ]
 
     with review("articles.csv") as client:
         first = client.open(1)
         client.change(first, {"model-0": KEEP, "model-1": REJECT})
         client.finish(3)
-        assert spans_in(client.post("/report", article=first["key"])) == [[LIAR]]
-        assert spans_in(client.post("/report")) == [[EVIL]]
+        assert published(article=first["key"]) == (
+            "unfinished",
+            [(LIAR, None), (DOUBT, "suggested")],
+        )
+        assert published() == ("finished", [(EVIL, None)])
+
+
+def test_progress_follows_the_text_when_a_row_is_added_to_a_table_without_ids(review):
+    write_table("rows.csv", [TEXT, "An evil tax."])
+    with review("rows.csv") as client:
+        client.finish(1)
+    write_table("rows.csv", ["New.", TEXT, "An evil tax."])
+    with review("rows.csv") as client:
+        assert [row["status"] for row in client.rows()] == ["new", "done", "new"]
+        client.finish(1), client.finish(2)
+    documents = read_corpus(LABELS).documents
+    assert sorted(document.text for document in documents) == ["New.", TEXT]
+    assert len({document.id for document in documents}) == 2
+
+
+def test_a_tab_from_before_another_threshold_decides_on_the_words_that_it_shows(review):
+    write_table("one.csv", ["Is it really an evil liar?"])
+    with review("one.csv") as client:
+        stale = client.open()
+    with review("one.csv", "--threshold", "0.5") as client:
+        client.open()
+        answer = client.change(stale, {"model-0": KEEP, "model-1": REJECT}).json()
+    verdicts = {span["label"]: span["status"] for span in answer["spans"].values()}
+    assert verdicts == {DOUBT: "kept", EVIL: "rejected", LIAR: "suggested"}
 
 
 @pytest.mark.parametrize(

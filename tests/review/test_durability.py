@@ -70,7 +70,7 @@ def test_a_real_process_with_a_full_disk_a_rival_and_a_kill(review, refusal, mon
                 resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (len(whole) + 20, limits[1]))
                 assert client.change(article, {"model-1": REJECT}).status_code == 507
                 assert LABELS.read_bytes() == whole
-                assert client.open()["spans"]["model-1"]["status"] == "suggested"
+                assert [*client.open()["spans"].values()][1]["status"] == "suggested"
                 resource.prlimit(process.pid, resource.RLIMIT_FSIZE, limits)
                 assert client.change(article, {"model-1": REJECT}).is_success
         finally:

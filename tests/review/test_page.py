@@ -5,31 +5,26 @@ from pathlib import Path
 import pytest
 
 from propaganda_detection.processing.formats.annotations.review_file import read_review
+from tests.corpus import fake_detector
 from tests.report.chromium import MARKUP, PHONE, scrolls_sideways, shown_text, texts_of
+from tests.report.editing import (
+    control,
+    expect,
+    is_uncovered,
+    open_download,
+    pause,
+    place_of,
+    press,
+    stop_time,
+)
+from tests.report.fakes import span_of
 from tests.review.reviewing import DOUBT, EVIL, LIAR, TEXT, write_table
-
-expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=30_000)
-
-# The middle of some words of the article, on the screen.
-_PLACE = """words => {
-  const walker = document.createTreeWalker(document.querySelector(".text"), NodeFilter.SHOW_TEXT);
-  while (!walker.nextNode().data.includes(words) || walker.currentNode.parentNode.closest(".tag"));
-  const [range, at] = [new Range(), walker.currentNode.data.indexOf(words)];
-  range.setStart(walker.currentNode, at);
-  range.setEnd(walker.currentNode, at + words.length);
-  const { x, y, width, height } = range.getBoundingClientRect();
-  return [x + width / 2, y + height / 2];
-}"""
 
 
 def start(page, client):
+    stop_time(page)
     page.goto(client.url)
     page.locator(".editor header").wait_for()
-
-
-def place_of(page, words):
-    return page.evaluate(_PLACE, words)
 
 
 def knob_of(page, side):
@@ -37,18 +32,9 @@ def knob_of(page, side):
     return box["x"] + 1, box["y"] + (box["height"] + 4 if side == "end" else -4), box["height"]
 
 
-def press(page, keys):
-    for key in keys.split():
-        page.keyboard.press(key)
-
-
 def choose_by_keys(page, keys):
     press(page, keys)
     page.locator("dialog").wait_for(state="detached")
-
-
-def control(page, name):
-    return page.get_by_role("button", name=name).first
 
 
 def on_disk(page, number=1):
@@ -109,20 +95,18 @@ def test_by_mouse_to_a_downloaded_report(review, page):
         page.mouse.move(*place_of(page, "knows"), steps=2)
         page.mouse.up()
         control(page, "Choose technique").click()
+        pause(page)
         page.locator("dialog").get_by_role("button", name="Doubt").click()
         assert on_disk(page) == [("evil plan", EVIL, "kept"), ("Nobody knows", DOUBT, "kept")]
 
         control(page, "Mark as done").click()
         expect(page.locator("dialog h2")).to_have_text("2 suggestions still to decide")
         control(page, "Reject them").click()
-        with page.expect_download() as download:
-            control(page, "Download report").click()
-        download.value.save_as("report.html")
         assert texts_of(page, "h1") == [MARKUP]
-    page.goto(Path("report.html").resolve().as_uri())
+        open_download(page, control(page, "Download report"))
     assert texts_of(page, "mark") == ["evil plan", "Nobody knows"]
     assert shown_text(page) == f"{TEXT} {MARKUP}"
-    expect(page.locator("main")).to_contain_text("reviewed", ignore_case=True)
+    assert texts_of(page, ".badge") == ["Reviewed"]
 
 
 def test_by_touch_on_a_phone_from_right_to_left(review, browser):
@@ -134,11 +118,18 @@ def test_by_touch_on_a_phone_from_right_to_left(review, browser):
         page = phone.new_page()
         start(page, client)
         expect(page.locator("main")).to_contain_text("does not look like English")
+        control(page, "Add a highlight").tap()
+        x, y, width, height = control(page, "Cancel").bounding_box().values()
+        for _ in range(2):  # Reject comes to lie under the second tap.
+            page.touchscreen.tap(x + width / 2, y + height / 2)
+        assert on_disk(page) == []
         control(page, "One word more at the start").tap()
         control(page, "Add a highlight").tap()
         for word in ("المعارضة", "تكذب"):
             page.touchscreen.tap(*place_of(page, word))
         control(page, "Choose technique").tap()
+        assert is_uncovered(page, "mark.current")
+        pause(page)
         page.locator("dialog").get_by_role("button", name="Doubt").tap()
         assert on_disk(page) == [("الخطة evil", EVIL, "kept"), ("المعارضة تكذب", DOUBT, "kept")]
         last = page.locator("mark.current").last.bounding_box()
@@ -165,6 +156,7 @@ def test_unsaved_steps_outlive_a_full_disk_a_reload_and_a_restart(review, browse
         expect(page.locator(".alert")).to_contain_text("does not answer")
         expect(page.locator(".saved")).to_have_text("2 not saved")
         with review("articles.csv", port=client.url.rpartition(":")[2]):
+            page.clock.resume()
             assert on_disk(page) == [("liar", LIAR, "kept"), ("evil", EVIL, "rejected")]
             expect(page.locator(".alert")).to_have_count(0)
 
@@ -174,12 +166,13 @@ def test_a_tab_that_was_overtaken_asks_before_it_overwrites(review, page):
         start(page, client)
         client.change(client.open(), {"model-0": {"status": "rejected"}})
         press(page, "a")
-        expect(page.locator(".alert")).to_contain_text("another tab")
+        verdicts = "“liar”: yours is accepted as Name calling; the other tab’s is rejected"
+        expect(page.locator(".alert")).to_contain_text(verdicts)
         press(page, "a")  # Going on must not clear the question away.
         expect(page.locator(".left")).to_have_text("1 left to decide")
         expect(page.locator(".saved")).to_have_text("1 not saved")
         expect(page.locator(".tag").first).to_have_attribute("data-state", "rejected")
-        control(page, "Use mine instead").click()
+        control(page, "Use mine").click()
         assert on_disk(page) == [("liar", LIAR, "kept"), ("evil", EVIL, "kept")]
 
 
@@ -187,6 +180,7 @@ def test_the_list_is_searched_and_keeps_her_place(review, page):
     numbers = range(120)
     write_table("many.csv", [f"Story {n}." for n in numbers], title=[f"Rain #{n}" for n in numbers])
     with review("many.csv") as client:
+        stop_time(page)
         page.goto(f"{client.url}/#list")
         expect(page.locator("h1")).to_have_text("120 articles left")
         control(page, "Next").click()
@@ -200,22 +194,28 @@ def test_the_list_is_searched_and_keeps_her_place(review, page):
         expect(page.locator(".stage")).to_have_text(["✓ Done"])
 
 
-def test_a_double_click_decides_nothing_that_she_has_not_seen(review, page):
+def test_a_double_click_or_press_decides_nothing_that_she_has_not_seen(review, page):
     def click_again():
         page.mouse.down(click_count=2)
         page.mouse.up(click_count=2)
 
     with review("articles.csv") as client:
         start(page, client)
+        control(page, "Accept").dblclick()
+        assert on_disk(page) == [("liar", LIAR, "kept")]
+        press(page, "r")
+        page.keyboard.press("r")
+        assert len(on_disk(page)) == 2
         control(page, "Change").click()
         page.locator("dialog").get_by_role("button", name="Doubt").hover()
         click_again()
         choose_by_keys(page, "Escape")
-        assert on_disk(page) == []
-        press(page, "a a a")
+        assert len(on_disk(page)) == 2
+        press(page, "a")
         control(page, "Mark as done").click()
         expect(page.locator("h1")).to_have_text("Article 2")
         click_again()
+        page.keyboard.press("d")
         on_disk(page)
         assert [row["status"] for row in client.rows()] == ["done", "new", "new"]
 
@@ -267,3 +267,59 @@ def test_a_finger_drags_an_end_over_a_tag_on_a_phone_on_its_side(review, browser
         assert on_disk(page) == [("liar with an evil", LIAR, "kept")]
         colours = "marks => marks.map(mark => mark.style.getPropertyValue('--colour'))"
         assert len(set(page.locator("mark.current").evaluate_all(colours))) == 1
+
+
+def test_each_knob_is_at_its_own_end_of_words_in_two_scripts(review, page, monkeypatch):
+    text = "قال الرئيس إن Fake News Media وعدوة الشعب الأولى تكذب دائما على الناس في كل يوم"
+    span = span_of(text, "Fake News Media وعدوة الشعب")
+    monkeypatch.setattr(fake_detector, "spans_of", lambda _: [span])
+    monkeypatch.setattr(fake_detector, "sentences_of", lambda _: [])
+    write_table("mixed.csv", [text])
+    with review("mixed.csv") as client:
+        start(page, client)
+        for side, beside, word in [("start", "F", "News"), ("end", "الشعب", "الأولى")]:
+            x, y, height = knob_of(page, side)
+            assert 0 < place_of(page, beside)[0] - x < 40
+            to_x, to_y = place_of(page, word)
+            page.mouse.move(x, y)
+            page.mouse.down()
+            page.mouse.move(to_x, to_y + (height / 2 + 4) * (1 if side == "end" else -1), steps=2)
+            page.mouse.up()
+        assert on_disk(page) == [("News Media وعدوة الشعب الأولى", EVIL, "kept")]
+
+
+def test_enter_names_new_words_whichever_button_she_used_last(review, page):
+    with review("articles.csv") as client:
+        start(page, client)
+        press(page, "a")
+        control(page, "Undo").focus()
+        press(page, "n ArrowRight Enter")
+        expect(page.locator("dialog h2")).to_have_text("Which technique is this?")
+        choose_by_keys(page, "Escape")
+        assert on_disk(page) == [("liar", LIAR, "kept")]
+
+
+def test_an_unfinished_article_is_published_as_such_with_its_filter(review, page):
+    with review("articles.csv", "--threshold", "0.5") as client:
+        start(page, client)
+        open_download(page, control(page, "Download a report"))
+    assert texts_of(page, ".badge") == ["Unfinished review"]
+    assert texts_of(page, ".tag b") == [" · unchecked"] * 2
+    assert "only suggestions with a score of 0.5 or more" in texts_of(page, ".omissions")[0]
+
+
+def test_done_waits_with_a_clash_that_covers_no_words_on_a_phone(review, page):
+    page.set_viewport_size(PHONE)
+    write_table("long.csv", ["A calm line.\n" * 40 + TEXT + "\nA calm line." * 40, "Rain."])
+    with review("long.csv") as client:
+        start(page, client)
+        client.change(client.open(), {"model-1": {"status": "kept"}})
+        press(page, "d")
+        assert is_uncovered(page, "mark.current")
+        control(page, "Reject them").click()
+        expect(page.locator(".alert")).to_contain_text("“evil”: yours is rejected")
+        press(page, "ArrowRight")
+        assert is_uncovered(page, "mark.current")
+        control(page, "Use mine").click()
+        assert [status for *_, status in on_disk(page)] == ["rejected"] * 3
+        assert client.rows()[0]["status"] == "done"

@@ -44,7 +44,8 @@ def test_the_draw_is_recorded_and_the_groups_take_turns(review):
     sizes = {stratum.values: stratum.population for stratum in sample.strata}
     assert sizes == {("",): 2, ("A",): 12, ("B",): 8}
     none, a, b = drawn_ids(sample)
-    assert shown == [none[0], a[0], b[0], none[1], a[1], b[1], a[2], b[2]]
+    rounds = [{none[0], a[0], b[0]}, {none[1], a[1], b[1]}, {a[2], b[2]}]
+    assert [set(shown[start : start + 3]) for start in (0, 3, 6)] == rounds
 
 
 def test_articles_after_a_skipped_one_are_not_random(review):

@@ -25,7 +25,8 @@ class GatedDetector(FakeDetector):
         self.gate, self.finish = threading.Event(), threading.Event()
         self.gate.set()
 
-    def read(self, texts, *, language, should_stop):
+    def analyse(self, articles, *, language, should_stop):
+        texts = [article.text for article in articles]
         self.batches.append(texts)
         self.languages.append(language)
         self.gate.wait(PATIENCE_SECONDS)
@@ -37,7 +38,7 @@ class GatedDetector(FakeDetector):
             raise RuntimeError("a private detail")
         if "unreadable" in texts:
             raise InputError("input 0 is unreadable")
-        return super().read(texts)
+        return super().analyse(articles)
 
 
 @pytest.fixture

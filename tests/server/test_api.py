@@ -144,8 +144,6 @@ def test_openapi_describes_the_request_and_the_refusals(client):
     post = description["paths"]["/"]["post"]
     assert post["requestBody"]["content"]["application/json"]["schema"]["required"] == ["inputs"]
     assert {"200", "400", "413", "503"} <= post["responses"].keys()
-    assert {"Parameters", "FoundSpan", "Sentence", "Rates"} <= description["components"][
-        "schemas"
-    ].keys()
+    assert {"Parameters", "Passage", "Rates"} <= description["components"]["schemas"].keys()
     assert "/health" in description["paths"]
     assert client.get("/docs").status_code == 404  # That page would load scripts from outside.

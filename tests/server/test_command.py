@@ -19,7 +19,7 @@ from propaganda_detection.cli import main, serve
 from tests.report.fakes import FakeDetector
 
 class Stuck(FakeDetector):
-    def read(self, texts, **_):
+    def analyse(self, texts, **_):
         print("working", *{"torch", "transformers"} & sys.modules.keys(), file=sys.stderr)
         threading.Event().wait()
 
