@@ -85,7 +85,7 @@ def _kind(data: bytes, suffix: str) -> str:
         return ".pdf"
     if data.startswith(b"PK\x03\x04") and b"word/document" in data:
         return ".docx"
-    if suffix in DOCUMENTS[1:]:
+    if suffix in DOCUMENTS[1:] and not data.startswith(b"WARC/"):
         return suffix
     head = "".join(decode_chunks([data[:_HEAD_BYTES]], "utf-8", "replace")).lstrip()
     first, *rest = head.replace('"', "").splitlines() or [""]

@@ -15,6 +15,7 @@ _ATTRIBUTES = r"""(?:\s(?:="[^"<]*+"|='[^'<]*+'|[^<>])*+|/)?"""
 _IS_MARKUP = re.compile(
     rf"<({_BLOCKS}|{_INLINE}){_ATTRIBUTES}>(?:<[^<>]++>)*+[^\s<,.][^<]*+(?<!\s)(?:</\1>|<[^<>]++></\1>)"
     rf"|\A\s*+<(?:!--|!doctype|html|body|{_BLOCKS}){_ATTRIBUTES}>\s*+<"
+    rf"|\A\s*+(?:<p{_ATTRIBUTES}>[^\s,.]|<img\s[^<>]*?src=.http)"
     rf"|</(?:{_BLOCKS})>\s*+(?:<|\Z)|<a\s[^<>]*?href=[^<>]*+>[^<]++</a>"
     r"|[^\s\"'`(“]<br ?/?>|<br ?/?>(?:[^\W_]|\s*+<br)",
     re.IGNORECASE,

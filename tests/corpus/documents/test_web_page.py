@@ -100,6 +100,41 @@ def test_a_body_that_advertisements_cut_is_whole(wrapper, classes):
     assert lines == [HEADLINE, *parts[0], *parts[1], *parts[2]]
 
 
+ADVERT = '<div class="ad-slot">Advertisement</div>'
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "paragraph"),
+    [
+        *[('<div itemprop="articleBody">{}</div>',) * 2 + ("<p>{}</p>",)],
+        *[('<article class="body">{}</article>',) * 2 + ("<p>{}</p>",)],
+        *[('<div class="article-body">{}</div>',) * 2 + (p,) for p in ("<div>{}</div>", "{}<br>")],
+        ('<div class="entry-content">{}</div>', '<div class="two">{}</div>', "<p>{}</p>"),
+        ('<div class="entry-content">{}</div>', "{}", "<p>{}</p>"),
+    ],
+    ids=["itemprop", "articles", "divs", "line breaks", "unlike", "bare"],
+)
+def test_the_body_goes_on_after_an_advertisement_however_it_is_marked(first, second, paragraph):
+    last = PARAGRAPHS[0][::-1]
+    blocks = first.format("".join(map(paragraph.format, PARAGRAPHS))), paragraph.format(last)
+    page = saved_page(f"<div>{HEADING}{blocks[0]}{ADVERT}{second.format(blocks[1])}</div>")
+    assert extract_article(page).splitlines() == [HEADLINE, *PARAGRAPHS, last]
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        '<div class="author-bio">{}</div>',
+        '<div><h3><a href="/next">Next</a></h3>{}</div>',
+        '<article><div class="entry-content">{}</div></article>',
+    ],
+)
+def test_what_follows_the_last_advertisement_is_not_always_the_body(after):
+    rest = ADVERT + after.format(paragraphs([PARAGRAPHS[0][::-1]]))
+    page = saved_page(f'<div>{HEADING}<div class="entry-content">{BODY}</div>{rest}</div>')
+    assert extract_article(page).splitlines() == [HEADLINE, *PARAGRAPHS]
+
+
 def test_the_next_story_is_not_joined_on():
     story = '<article>{}<div class="article-body">{}</div></article>'
     page = story.format(HEADING, BODY) + story.format("<h2>Next</h2>", paragraphs([WESTERN]))
@@ -112,6 +147,8 @@ def test_the_next_story_is_not_joined_on():
         ("", "hidden", False),
         ("", 'style="visibility: hidden"', False),
         ("", 'class="sr-only"', False),
+        ("", 'class="hidden"', False),
+        ("", 'class="hidden md:inline"', True),
         ("b, p > .card { color: red; display : NONE } a:hover .card { display: block }", "", False),
         (".card { display: none !important }", 'style="display: inline"', False),
         (".card { display: none } p .card { display: inline }", "", True),

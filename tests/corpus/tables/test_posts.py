@@ -28,6 +28,8 @@ def texts(*records, **columns):
         ("<p>A <q>lie</q></p><blockquote><p>No</p></blockquote>", "A “lie”\n\n> No"),
         ("<p>Type &lt;b&gt; or &amp;amp;</p>", "Type <b> or &amp;"),
         ("&gt; No\n\nYou &amp; I&#39;d&amp;#x200B;", "> No\n\nYou & I'd\u200b"),
+        ("<p>One<p>two", "One\n\ntwo"),
+        ('<img src="https://example.org/a.jpg" alt=""> One', "One"),
         ("[removed]", ""),
         ("[deleted]", ""),
     ],

@@ -11,7 +11,8 @@ _HIDING = {"display": ("none",), "visibility": ("hidden", "collapse")}
 # For style sheets that were not saved with the page: the browser's own, and common conventions.
 _DEFAULTS = """[hidden]:not([hidden=until-found]), template, dialog:not([open]), [popover], rt, rp,
     [role=tooltip], .sr-only, .visually-hidden, .screen-reader-text, .tooltiptext, .tooltip-text,
-    .tooltip-content { display: none }"""
+    .tooltip-content, p span:is(.hidden, .hide, .d-none):not([class*=inline], [class*=block])
+    { display: none }"""
 # A pop-up of related stories: links in a row, with none of the sentence's words between them.
 _LINK_CARDS = "//p//span[count(a) > 2 and not(text()[normalize-space()]) and not(*[not(self::a)])]"
 _ONLY_PRINT = re.compile(r"\s*(?:only\s+)?print\s*", re.IGNORECASE)

@@ -1,7 +1,6 @@
 """Changes to a page's tree, after which trafilatura finds the whole article and no more."""
 
 import re
-from collections import defaultdict
 from typing import Any
 
 from propaganda_detection.processing.formats.documents.extract import QUOTED_BLOCK
@@ -10,11 +9,6 @@ from propaganda_detection.processing.formats.documents.web.hidden import prose_l
 FURNITURE = "ancestor::nav or ancestor::footer or ancestor::aside or ancestor::noscript"
 _BLOCK = "*[self::p or self::li or self::blockquote or self::div]"
 _MARK = re.compile(r"⸨(\d+|>)⸩ ?")
-_BODY_CLASS = re.compile(
-    r"(?:article|entry|post|story)[-_]*(?:body|content|text)"
-    r"(?:[-_]*(?:\d+|continued|continuation|more|part|rest|second))*|paywall(?:ed)?(?:-content)?",
-    re.IGNORECASE,
-)
 _LAYOUT_TABLES = "//table[@role='presentation' or .//h1 or .//table or .//td[p[2] or br[2]]]"
 
 
@@ -48,32 +42,6 @@ def drop_what_precedes(headline: Any) -> None:
             parent.text = None
 
 
-def body_blocks(page: Any) -> list[Any]:
-    """The like blocks into which advertisements cut the body. trafilatura may take only one."""
-    alike: dict[Any, dict[Any, None]] = defaultdict(dict)
-    story = None
-    for element in page.xpath(f"//h1 | //p[normalize-space() and not({FURNITURE})]"):
-        if element.tag == "h1":
-            story = element
-        elif kind := _kind_of_block(element.getparent()):
-            alike[story, *kind][element.getparent()] = None
-    blocks = max(alike.values(), key=lambda own: sum(len(b.findall("p")) for b in own), default={})
-    return [block for block in blocks if not any(own in blocks for own in block.iterancestors())]
-
-
-def join_blocks(first: Any, *others: Any) -> None:
-    """Move the others into the first, with the headings and quotations between them."""
-    around = set(first.iterancestors())
-    root = next(parent for parent in others[-1].iterancestors() if parent in around)
-    elements, separate = list(root.iter()), set(others)
-    for element in elements[elements.index(first) + 1 : elements.index(others[-1]) + 1]:
-        if element in separate:
-            first.append(element)
-            element.drop_tag()
-        elif element.getparent() is root and element.tag in ("h2", "h3", "blockquote"):
-            first.append(element)
-
-
 def number_repeats(page: Any) -> None:
     """trafilatura drops a paragraph that repeats another, but repetition is a technique."""
     seen = set()
@@ -94,18 +62,3 @@ def _mark(block: Any, mark: str) -> None:
     while len(block) and not (block.text or "").strip() and block[0].text_content().strip():
         block = block[0]
     block.text = f"⸨{mark}⸩{(block.text or '').lstrip()}"
-
-
-def _kind_of_block(block: Any) -> tuple[Any, ...] | None:
-    """What the blocks of one body share: their article, and a body's class or their whole path."""
-    path = []
-    for scope in (block, *block.iterancestors()):
-        if scope.tag in ("article", "body"):
-            break
-        if scope.tag not in ("div", "section", "main"):
-            return None
-        path.append(scope.get("class", "").split())
-    if any(_BODY_CLASS.fullmatch(name) for names in path[:2] for name in names):
-        return (scope,)
-    firsts = [re.sub(r"\d+", "", "".join(names[:1])) for names in path]
-    return (scope, *firsts) if any(firsts) else None

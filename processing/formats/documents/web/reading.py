@@ -13,6 +13,7 @@ from propaganda_detection.processing.formats.documents.extract import (
     import_extra,
 )
 from propaganda_detection.processing.formats.documents.web import mending
+from propaganda_detection.processing.formats.documents.web.blocks import join_body
 from propaganda_detection.processing.formats.documents.web.hidden import drop_hidden
 from propaganda_detection.processing.text.counting import count_words
 
@@ -101,14 +102,8 @@ def _body(page: Any, trafilatura: Any) -> str:
             trafilatura.extract(deepcopy(page), include_comments=False, prune_xpath=skipped) or ""
         )
 
-    body, blocks = extract(), mending.body_blocks(page)
-    if len(blocks) > 1:
-        found = set(map(_words, body.splitlines()))
-        is_read = [any(_words(p.text_content()) in found for p in own.iter("p")) for own in blocks]
-        if not all(is_read):
-            mending.join_blocks(*blocks)
-            body = extract()
-    return mending.without_marks(body)
+    body = extract()
+    return mending.without_marks(extract() if join_body(page, body) else body)
 
 
 def _is_shell(page: Any, text: str) -> bool:
