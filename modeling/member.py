@@ -150,7 +150,7 @@ def _merged(config: MemberConfig, state: Mapping[str, Tensor], *, dtype: Any) ->
 
 def pad(rows: Iterable[Iterable[int]], value: int) -> Tensor:
     """Rows of unequal length as one right-padded tensor."""
-    tensors = [torch.as_tensor(row) for row in rows]
+    tensors = [torch.tensor(row) for row in rows]
     return nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=value)
 
 

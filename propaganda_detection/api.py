@@ -10,7 +10,9 @@ from propaganda_detection.pipelines.detection.loading import load_chain
 from propaganda_detection.pipelines.detection.pipeline import PropagandaDetectionPipeline
 from propaganda_detection.pipelines.evaluation.audit import audit_model
 from propaganda_detection.pipelines.evaluation.evaluation import evaluate_documents
-from propaganda_detection.pipelines.training.run import choose_recipe, run_recipe
+from propaganda_detection.pipelines.training.data.sets import Data, read_sets
+from propaganda_detection.pipelines.training.recipe_files import RecipeSource, load_recipe
+from propaganda_detection.pipelines.training.run import run_recipe
 from propaganda_detection.processing.formats.annotations import Corpus, read_corpus
 from propaganda_detection.processing.formats.audited import read_outlets
 from propaganda_detection.processing.formats.unlabelled import read_unlabelled
@@ -22,27 +24,24 @@ def train(
     data: Any,
     output: str | Path,
     *,
-    recipe: str | Path | None = None,
+    recipe: RecipeSource = None,
     settings: Mapping[str, Any] | None = None,
     only: Collection[str] = (),
     unlabelled: str | Path | Iterable[str] | None = None,
+    labels: str | Path | Sequence[str | Path] = (),
+    texts: Sequence[str | Path] = (),
 ) -> Path:
     """Train a detector into the folder `output`, or resume there, and return the folder.
 
     `data` is a `Corpus` or anything that `read_corpus` reads. `settings` override the recipe's.
-    The default recipe is that of the bundled model in `start_from`, or else `base`.
+    The default recipe goes on from the model in `start_from`, or else is `base`. `labels` are
+    further label files, whose articles may lie in the tables of `texts`.
     `unlabelled` is a file of articles, or their texts, for the recipe's teacher to label.
     """
-    checked, corpus = choose_recipe(recipe, settings or {}, Path(output)), _corpus(data, "train")
-    members = [only] if isinstance(only, str) else only
-    run_recipe(
-        corpus.documents,
-        Path(output),
-        checked,
-        data_format=corpus.format,
-        only=members,
-        unlabelled=[] if unlabelled is None else read_unlabelled(unlabelled),
-    )
+    checked, corpus = load_recipe(recipe, settings), _corpus(data, "train", texts)
+    sets = read_sets([labels] if isinstance(labels, str | Path) else labels, texts)
+    given = Data.of(corpus, sets, [] if unlabelled is None else read_unlabelled(unlabelled))
+    run_recipe(checked, given, Path(output), [only] if isinstance(only, str) else list(only))
     return Path(output)
 
 
@@ -80,10 +79,10 @@ def _chain(model: str | Path | PropagandaDetectionPipeline) -> Chain:
     return model.chain if isinstance(model, PropagandaDetectionPipeline) else load_chain(model)
 
 
-def _corpus(data: Any, split: str) -> Corpus:
+def _corpus(data: Any, split: str, texts: Sequence[str | Path] = ()) -> Corpus:
     if isinstance(data, Corpus):
         return data
-    corpus = read_corpus(data, split=split)
+    corpus = read_corpus(data, split=split, texts=texts)
     if corpus.problems or corpus.agreement:
         _log.warning("%s", corpus.summary())
     return corpus

@@ -1,4 +1,3 @@
-import json
 import os
 from pathlib import Path
 
@@ -24,7 +23,7 @@ def tiny_encoder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_recipe(tmp_path_factory, tiny_encoder):
     path = tmp_path_factory.mktemp("recipe") / "tiny.toml"
-    path.write_text(tiny.RECIPE.format(encoder=json.dumps(str(tiny_encoder))))
+    path.write_text(tiny.recipe(tiny_encoder))
     return path
 
 
@@ -37,7 +36,16 @@ def tiny_data(tmp_path_factory):
 def tiny_model(tmp_path_factory, tiny_data, tiny_recipe):
     """The folder of a whole detector that has learnt the tiny corpus. Do not change it."""
     folder = tmp_path_factory.mktemp("run") / "model"
-    return propaganda_detection.train(tiny_data, folder, recipe=tiny_recipe)
+    return with_scores(propaganda_detection.train(tiny_data, folder, recipe=tiny_recipe))
+
+
+def with_scores(folder):
+    """A run records none from so few held-out spans."""
+    from propaganda_detection.pipelines.evaluation.evaluation import record
+
+    scores = propaganda_detection.evaluate(folder, tiny.documents(4, seed=7))
+    record(scores | {"corpus": "held-out training articles"}, folder)
+    return folder
 
 
 @pytest.fixture(scope="session")
@@ -59,7 +67,7 @@ def tiny_student(tmp_path_factory, tiny_data, tiny_recipe, tiny_model):
         tiny_data,
         tmp_path_factory.mktemp("run") / "student",
         recipe=tiny_recipe,
-        settings=tiny.SINGLE_PASS | {"max_steps": 120, "single_pass.teacher": str(tiny_model)},
+        settings=tiny.SINGLE_PASS | {"max_steps": 120, "teacher": str(tiny_model)},
         unlabelled=[article.text for article in tiny.documents(20, seed=5)],
     )
 
@@ -68,7 +76,7 @@ def tiny_student(tmp_path_factory, tiny_data, tiny_recipe, tiny_model):
 def tiny_with_curves(tmp_path_factory, tiny_data, tiny_recipe):
     """The folder of a detector whose taggers know their words' techniques. Do not change it."""
     folder = tmp_path_factory.mktemp("run") / "curves"
-    settings = {"si.word_techniques": True, "si.max_steps": 120}
+    settings = {"decoder.decoding": "techniques", "si.max_steps": 120}
     return propaganda_detection.train(tiny_data, folder, recipe=tiny_recipe, settings=settings)
 
 

@@ -19,30 +19,65 @@ _PLAIN = [
 ]
 _FRAMES = ["The leaflet speaks of {} today.", "One member said {} in the hall.", "We heard {}."]
 
-RECIPE = """\
-encoder = {encoder}
-held_out = 0.2
-dropout = 0.0
+KINDS = {
+    "si-1": "si",
+    "si-2": "si",
+    "tc-plain": "tc",
+    "tc-length": "tc-length",
+    "single-1": "single_pass",
+}
 
-[lengths]
-window = 24
-span = 8
-sentence = 12
 
-[arguments]
-learning_rate = 5e-3
-per_device_train_batch_size = 16
-disable_tqdm = true
-use_cpu = true
-bf16 = false
+def step(member, **fields):
+    data = {"gold": 1, "labels": 1}
+    return {"do": "train", "name": member, "member": member, "data": data} | fields
 
-[si.arguments]
-max_steps = 40
 
-[tc.arguments]
-max_steps = 40
-"""
-SINGLE_PASS = {"si.seeds": 0, "single_pass.members": 1}
+def members(*names):
+    """The settings for a model of these members. A classifier starts from a tagger."""
+    taggers = [name for name in names if name.startswith("si-")]
+    starts = (
+        {"tc-plain": {"start": taggers[0]}, "tc-length": {"start": taggers[-1]}} if taggers else {}
+    )
+    teach = {"do": "teach", "name": "taught", "teacher": "base"}
+    return {
+        "members": {name: {"kind": KINDS[name]} for name in names},
+        "steps": [teach, *(step(name, **starts.get(name, {})) for name in names)],
+    }
+
+
+SINGLE_PASS = members("single-1")
+IN_STEPS = SINGLE_PASS | {
+    "folds": 2,
+    "max_steps": 6,
+    "steps": [
+        step("single-1", name="trunk", data={"labels": 1}, recased_share=0.2),
+        step("single-1", name="narrowed", do="narrow", data={"labels": 1}, units=24),
+        step("single-1", name="alone", only_if_untrained=True),
+        step("single-1", name="mixed", calm_share=0.5),
+        {"do": "average", "name": "mean", "member": "single-1"},
+    ],
+}
+
+
+def recipe(encoder, **changes):
+    """The paper's four members, as the text of a TOML file."""
+
+    def toml(value):
+        if isinstance(value, dict):
+            return "{" + ", ".join(f"{key} = {toml(own)}" for key, own in value.items()) + "}"
+        return f"[{', '.join(map(toml, value))}]" if isinstance(value, list) else json.dumps(value)
+
+    arguments = {"learning_rate": 5e-3, "per_device_train_batch_size": 16, "max_steps": 40}
+    table = members("si-1", "si-2", "tc-plain", "tc-length") | {
+        "encoder": str(encoder),
+        "held_out": 0.2,
+        "dropout": 0.0,
+        "lengths": {"window": 24, "span": 8, "sentence": 12},
+        "arguments": arguments | {"disable_tqdm": True, "use_cpu": True, "bf16": False},
+        "decoder": {"decoding": "marginals"},
+    }
+    return "".join(f"{key} = {toml(value)}\n" for key, value in (table | changes).items())
 
 
 def documents(count=20, seed=0):
@@ -65,6 +100,7 @@ def write_jsonl(path, articles):
             "id": article.id,
             "text": article.text,
             "spans": [{"start": s.start, "end": s.end, "label": s.label} for s in article.spans],
+            **({"labelled_by": article.labelled_by} if article.labelled_by else {}),
         }
         for article in articles
     )

@@ -16,7 +16,7 @@ from propaganda_detection.pipelines.evaluation.scores import (
 )
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.rules.stems import match_key
-from propaganda_detection.processing.spans import Document, labels_of
+from propaganda_detection.processing.spans import Document, labels_of, likely_spans
 
 # On new articles, far fewer of the phrases are known from training.
 _SUSPICIOUSLY_KNOWN = 0.9
@@ -33,6 +33,13 @@ def evaluate_documents(
     against: Chain | None = None,
 ) -> dict[str, Any]:
     """SI and FLC scores on the raw text, and TC scores on the gold spans."""
+    if count := sum(bool(document.labelled_by) for document in documents):
+        warnings.warn(
+            f"{count:,} of the articles are model-labelled, so the scores show agreement with "
+            "that model, and not accuracy",
+            stacklevel=2,
+        )
+        documents, corpus = list(map(likely_spans, documents)), f"{corpus}, model-labelled"
     if not labels_of(documents):
         raise InputError("the corpus has no labelled span to score against")
     _warn_of_unfair_scores(chain, "the model", documents)
@@ -74,6 +81,12 @@ def record(results: dict[str, Any], folder: Path) -> None:
     write_card(read_detector_config(folder, str(folder)), folder)
 
 
+def seems_trained_on(chain: Chain, documents: Sequence[Document]) -> bool:
+    keys = {match_key(item.text[s.start : s.end]) for item in documents for s in item.spans} - {()}
+    known = sum(bool(chain.decoder.tables.techniques_seen(key)) for key in keys)
+    return len(keys) >= _FEWEST_PHRASES_TO_TELL and known >= _SUSPICIOUSLY_KNOWN * len(keys)
+
+
 def _predict(chain: Chain, documents: Sequence[Document]) -> list[Prediction]:
     pairs = zip(documents, run_members(chain, documents), strict=True)
     return [predict(chain.decoder, *pair) for pair in pairs]
@@ -84,9 +97,7 @@ def _warn_of_unfair_scores(chain: Chain, name: str, documents: Sequence[Document
         warnings.warn(
             f"{name} lacks these techniques, which count as misses: {unknown}", stacklevel=3
         )
-    keys = {match_key(item.text[s.start : s.end]) for item in documents for s in item.spans} - {()}
-    known = sum(bool(chain.decoder.tables.techniques_seen(key)) for key in keys)
-    if len(keys) >= _FEWEST_PHRASES_TO_TELL and known >= _SUSPICIOUSLY_KNOWN * len(keys):
+    if seems_trained_on(chain, documents):
         warnings.warn(
             f"{name} seems to have been trained on these articles, so its scores are too high; "
             "score it on others",

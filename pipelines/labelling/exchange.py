@@ -58,10 +58,11 @@ def write_requests(folder: Path, study: Study, requests: Iterable[str]) -> None:
 
 
 def read_answers(folder: Path | None, study: Study) -> Answers:
-    """Every reply in a folder. Their names do not matter, and requests may lie among them."""
+    """Every reply in a folder. Their names matter only in the folder of the requests."""
     answers = Answers(study.techniques)
+    has_requests = folder and (folder / _STUDY_FILE).exists()
     for file in sorted(folder.glob("*.txt")) if folder else ():
-        if file.name != _STUDY_FILE and not file.match(_REQUEST_FILES):
+        if file.name != _STUDY_FILE and not (has_requests and file.match(_REQUEST_FILES)):
             answers.add(read_text(file))
     return answers
 

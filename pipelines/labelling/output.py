@@ -6,18 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from propaganda_detection import __version__
-from propaganda_detection.pipelines.corpus.results import Provenance, Result
+from propaganda_detection.pipelines.corpus.results import Provenance
 from propaganda_detection.pipelines.corpus.workspace import RunRecord, Workspace, run_record_path
 from propaganda_detection.processing.formats.tables.articles import Article
 from propaganda_detection.processing.labelling.answers import Verdict
-from propaganda_detection.processing.text.quotation import Quotations
+from propaganda_detection.processing.results import Result, located, voiced
 
 
-def result_of(article: Article, verdict: Verdict) -> Result:
+def result_of(article: Article, verdict: Verdict, llm: str | None) -> Result:
     """An article without a usable answer is a bad row, never a clean one."""
     if error := article.error or (verdict.fault and f"article {article.id}: {verdict.fault}"):
-        return Result(article, [], error)
-    quotations = Quotations(article.text)
+        return Result(article, [], error, labelled_by=llm)
     spans = [
         {
             "entity_group": span.label,
@@ -26,11 +25,10 @@ def result_of(article: Article, verdict: Verdict) -> Result:
             "word": article.text[span.start : span.end],
             "start": span.start,
             "end": span.end,
-            "quoted": quotations.holds(span.start, span.end),
         }
         for span in verdict.spans
     ]
-    return Result(article, article.locate(spans))
+    return Result(article, located(article, voiced(article.text, spans)), labelled_by=llm)
 
 
 def write_labels(
@@ -41,14 +39,19 @@ def write_labels(
     def write(scratch: Path) -> None:
         with scratch.open("w", encoding="utf-8") as file:
             for result in results:
-                row = result.record({"labelled_by": llm, "text": result.article.text})
+                row = result.record({"text": result.article.text})
                 file.write(json.dumps(row if with_text else _wordless(row)) + "\n")
 
     with Workspace(path) as workspace:
         workspace.publish(write, overwrite=True)
         if with_text:
             provenance = Provenance(
-                None, 0.0, list(labels), model_name=llm, package_version=__version__
+                None,
+                0.0,
+                list(labels),
+                model_name=llm,
+                package_version=__version__,
+                labelled_by=llm,
             )
             workspace.write_record(run_record_path(path), RunRecord("", provenance))
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,19 +18,7 @@ _TASKS = {
     "tc": "Naming the technique of given spans (TC)",
     "flc": "Both, from raw text (FLC)",
 }
-_PAPERS_MEMBERS_ONLY = (
-    "si.empty",
-    "si.crf",
-    "si.arguments",
-    "tc.plain",
-    "si.word",
-    "tc.given",
-    "tc.transfer",
-    "tc.arguments",
-    "lengths.s",
-)
-_TEACHER = ("single_pass.teacher", "single_pass.screen")
-_TEACHING_ONLY = (*_TEACHER, "single_pass.gold_last", "single_pass.taught")
+_FEWEST_SPANS_OF_A_TECHNIQUE = 10
 _PTC_CREDIT = """\
 It learnt from the training split of the Propaganda Techniques Corpus (PTC), version 2, by
 Da San Martino, Barrón-Cedeño, Wachsmuth, Petrov and Nakov (SemEval-2020 Task 11, CC BY 4.0),
@@ -44,8 +32,8 @@ _LIMITS = """\
 ## Limits
 
 - A technique is a way of wording. It does not make a claim false, or its author dishonest.
-- Quoted speech is flagged like the author's own words. `quoted` tells them apart, but only by
-  quotation marks.
+- Quoted and reported speech is flagged like the author's own words. `voice` tells them apart by
+  rules, which know reported speech only in English.
 - Many flags are wrong and many spans are missed, as the tables show. Read the span before you rely
   on it, and never judge a person or an outlet by this output alone.
 - Techniques with few training spans are seldom found.
@@ -95,7 +83,7 @@ detect("These spineless bureaucrats have declared war on every working family.")
         *(_score_sections(evaluation) if evaluation else ()),
         *([language_section(languages)] if languages else ()),
         *(_audit_sections(evaluation["audit"]) if evaluation and "audit" in evaluation else ()),
-        *(_training_sections(config, training) if training else ()),
+        *(_training_sections(training) if training else ()),
         _LIMITS
         + ("" if config.decoding == "techniques" else _FLAT)
         + ("\n- It reads English only." if config.english_only else _OTHER_LANGUAGES),
@@ -106,7 +94,7 @@ detect("These spineless bureaucrats have declared war on every working family.")
 def member_card(config: PropagandaDetectorConfig, member: str, kind: str, name: str) -> str:
     """The card of one member, of the class `kind`, that is shared on its own."""
     training = config.training or {}
-    own = training.get("recipe", {}).get(f"members.{member}.encoder")
+    own = training.get("recipe", {}).get("members", {}).get(member, {}).get("encoder")
     metadata = ModelCardData(
         library_name="transformers",
         base_model=own if own in training.get("further_encoders", ()) else training.get("encoder"),
@@ -148,6 +136,10 @@ def _eval_results(evaluation: dict[str, Any]) -> list[EvalResult]:
 
 def _score_sections(evaluation: dict[str, Any]) -> list[str]:
     tc, flc = evaluation["techniques"]["tc"], evaluation["techniques"]["flc"]
+
+    def f1(row: dict[str, Any]) -> str:
+        return _percent(row["f1"]) if row["support"] >= _FEWEST_SPANS_OF_A_TECHNIQUE else "too few"
+
     return [
         "## Scores",
         f"In percent, on {evaluation['articles']} articles ({_escape(evaluation['corpus'])}), "
@@ -162,7 +154,7 @@ def _score_sections(evaluation: dict[str, Any]) -> list[str]:
         _table(
             ["Technique", "Gold spans", "TC F1", "FLC F1"],
             (
-                [_escape(label), row["support"], _percent(row["f1"]), _percent(flc[label]["f1"])]
+                [_escape(label), row["support"], *(f1(own[label]) for own in (tc, flc))]
                 for label, row in tc.items()
                 if row["support"]
             ),
@@ -240,54 +232,83 @@ def _audit_sections(audit: dict[str, Any]) -> list[str]:
     return sections
 
 
-def _training_sections(config: PropagandaDetectorConfig, training: dict[str, Any]) -> list[str]:
-    held_out = training["held_out"]
-    unseen = f"The members never saw {held_out['articles']} of the articles, and then read them."
-    if training["recipe"].get("folds"):
-        unseen = "Each article was read by members that had learnt from the other folds."
-    part = "excerpts of " if training["recipe"].get("single_pass.screen") else ""
-    settings = (
-        [f"`{key}`", _escape(json.dumps(value))]
-        for key, value in training["recipe"].items()
-        if value != "" and _took_effect(key, training)
+def _training_sections(training: dict[str, Any]) -> Iterator[str]:
+    yield "## Training"
+    yield from _credits(training)
+    yield from map(_escape, training.get("notes", ()))
+    if count := training.get("unlabelled_articles"):
+        yield f"It also learnt from {count:,} model-labelled articles, through a teacher."
+    if start := training.get("recipe", {}).get("start_from"):
+        digest = training.get("start_digest")
+        yield f"It began as the model {_escape(start)}{f' (`{digest}`)' if digest else ''}."
+    if "steps" in training:
+        yield from _history(training["steps"], training["recipe"])
+    if "refit" in training:
+        yield f"Its thresholds and scores were refitted on {_size(training['refit'])}."
+    elif held_out := training.get("held_out"):
+        yield (
+            f"The thresholds and the stacker were fitted on {held_out['articles']:,} of its "
+            f"{training['articles']:,} articles, each read by members that had not learnt it."
+        )
+    else:
+        yield "It keeps that model's thresholds, stacker and tables."
+    yield "`config.json` has the whole recipe."
+
+
+def _history(jobs: Sequence[dict[str, Any]], recipe: dict[str, Any]) -> Iterator[str]:
+    """The sets of labels, then the steps that read them."""
+    steps = {step["name"]: step for step in recipe["steps"]}
+
+    def in_fold(name: str, job: dict[str, Any]) -> str:
+        return _escape(f"{name}, fold {job['fold']}" if job["fold"] else name)
+
+    def work(step: dict[str, Any]) -> str:
+        if step["do"] != "train":
+            return _escape(f"{step['do']} {step.get('units') or step.get('teacher') or ''}")
+        own = recipe["arguments"] | step["arguments"]
+        shown = (key for key in ("num_train_epochs", "max_steps", "learning_rate") if key in own)
+        return ", ".join(["train", *(f"`{key}` {own[key]}" for key in shown)])
+
+    sets = {
+        own["digest"]: [
+            in_fold(name, job) if name == "gold" else _escape(name),
+            _size(own),
+            _maker(own),
+        ]
+        for job in jobs
+        for name, own in job["data"].items()
+    }
+    yield _table(
+        ["Data", "Size", "Labels", "Digest"], ([*row, f"`{key}`"] for key, row in sets.items())
     )
-    return [
-        "## Training",
-        *_credits(training),
-        f"""\
-This run had {training["articles"]:,} articles with {training["spans"]:,} spans. {unseen}
-The thresholds and the stacker were fitted on those outputs, which score SI {_percent(held_out["si"])},
-TC {_percent(held_out["tc"])} and FLC {_percent(held_out["flc"])}, with the stacker cross-validated by article. With the classifiers'
-plain average in place of the stacker, TC is {_percent(held_out["tc_without_stacker"])}.""",  # noqa: E501
-        *(
-            [f"It also learnt from {part}{taught:,} model-labelled articles, through a teacher."]
-            if (taught := training.get("unlabelled_articles"))
-            else []
-        ),
-        *map(_escape, training.get("notes", ())),
-        f"Members: {', '.join(config.member_names)}. The recipe:",
-        _table(["Setting", "Value"], settings),
-    ]
+    rows = (
+        [
+            in_fold(job["name"], job),
+            _escape("; ".join(job["starts"])),
+            work(steps[job["name"]]),
+            _escape(
+                ", ".join(f"{name} × {own.get('passes', 1):g}" for name, own in job["data"].items())
+            ),
+        ]
+        for job in jobs
+    )
+    yield _table(["Step", "Goes on from", "Work", "Data in an epoch"], rows)
+
+
+def _size(data: dict[str, Any]) -> str:
+    return f"{data['articles']:,} texts" + (f", {data['spans']:,} spans" if "spans" in data else "")
+
+
+def _maker(data: dict[str, Any]) -> str:
+    if models := data.get("labelled_by"):
+        return f"Model-labelled, by {_escape(' and '.join(models))}"
+    return "By people" if "spans" in data else "None"
 
 
 def _credits(training: dict[str, Any]) -> list[str]:
     """What the model learnt from, itself or through its teacher or the model that it began as."""
     own = [_PTC_CREDIT] if training.get("ptc") else []
     return own + [_escape(credit) for credit in training.get("credits", ())]
-
-
-def _took_effect(key: str, training: dict[str, Any]) -> bool:
-    recipe = training["recipe"]
-    if key.rpartition(".")[2] == "encoder":
-        return not recipe["start_from"]
-    unused = {
-        "single_pass.": not (recipe.get("single_pass.members") or key in _TEACHER),
-        **dict.fromkeys(_TEACHING_ONLY, not training.get("unlabelled_articles")),
-        "held_out": bool(recipe.get("folds")),
-        "keep_labels": not recipe["start_from"],
-        **dict.fromkeys(_PAPERS_MEMBERS_ONLY, not recipe["si.seeds"]),
-    }
-    return not any(key.startswith(prefix) for prefix, applies in unused.items() if applies)
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -7,18 +7,17 @@ from typing import Any, TypeVar
 
 from safetensors.torch import load_file
 from torch import Tensor
-from transformers.utils import SAFE_WEIGHTS_NAME
 
 from propaganda_detection.modeling.adapters import (
     ADAPTER_FILE,
     KEPT_UNITS,
     adapted_encoder_state,
-    encoder_digest,
     kept_units,
     narrowed_state,
+    pinned_encoder,
     prepare_for_training,
 )
-from propaganda_detection.modeling.encoders import encoder_architecture, encoder_state
+from propaganda_detection.modeling.encoders import encoder_architecture
 from propaganda_detection.modeling.loading import quietly
 from propaganda_detection.modeling.member import Member, longest_input
 from propaganda_detection.modeling.member_configs import MemberConfig, RobertaCrfConfig
@@ -28,6 +27,7 @@ from propaganda_detection.pipelines.training.recipe import Recipe
 from propaganda_detection.processing.errors import InputError
 
 _SPECIAL_TOKENS_IN_A_PAIR = 4
+_LORA_ALPHA = 32.0
 _PARTS = ("weight", "bias")
 _ONE_ROW_PER_LABEL = {
     f"{head}.{part}" for head in ("classifier", "word_classifier") for part in _PARTS
@@ -59,7 +59,7 @@ def new_member(
         id2label=dict(enumerate(labels)),
         label2id={label: index for index, label in enumerate(labels)},
         lora_rank=recipe.lora_rank,
-        lora_alpha=recipe.lora_alpha,
+        lora_alpha=_LORA_ALPHA,
         hidden_dropout_prob=recipe.dropout,
         attention_probs_dropout_prob=recipe.dropout,
     )
@@ -69,17 +69,15 @@ def new_member(
     config.frozen_layers = int(recipe.frozen_share * config.num_hidden_layers)
     trained: dict[str, Tensor] = {}
     if source is None:
-        state = encoder_state(recipe.encoder)
-        is_named = recipe.lora_rank and not Path(recipe.encoder).is_dir()
-        config.base_encoder = recipe.encoder if is_named else None
+        state, pin = pinned_encoder(recipe.encoder)
+        config.update(pin if recipe.lora_rank and not Path(recipe.encoder).is_dir() else {})
     elif (earlier := member_config(source)).base_encoder and _shape(earlier) == _shape(config):
         state, trained = adapted_encoder_state(earlier), load_file(source / ADAPTER_FILE)
-        config.base_encoder = earlier.base_encoder
+        config.update(earlier.pin)
     else:
         with quietly():
             trained = load_member(source).state_dict()
         state = {name: tensor for name, tensor in trained.items() if name.startswith("roberta.")}
-    config.base_encoder_digest = encoder_digest(state) if config.base_encoder else None
     with quietly():
         member: M = kind.from_pretrained(
             None, config=config, state_dict=narrowed_state(state, trained)
@@ -88,18 +86,6 @@ def new_member(
     prepare_for_training(member)
     if source:
         member.load_state_dict(_inherited(member, member_config(source), trained), strict=False)
-    return member
-
-
-def shaped_as_checkpoint(member: M, checkpoint: Path) -> M:
-    """The checkpoint's own member, if the model that the run began from has changed its width."""
-    config = member_config(checkpoint)
-    if config.intermediate_size == member.config.intermediate_size:
-        return member
-    member, state = type(member)(config), load_file(checkpoint / SAFE_WEIGHTS_NAME)
-    _note_kept_units(member, state)
-    prepare_for_training(member)
-    member.load_state_dict(state)  # The frozen weights are read before Trainer restores them.
     return member
 
 

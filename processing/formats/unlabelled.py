@@ -2,12 +2,19 @@
 
 import reprlib
 from collections.abc import Iterable
+from importlib import resources
 from pathlib import Path
 
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.tables.columns import Columns
 from propaganda_detection.processing.formats.tables.stream import ArticleStream
 from propaganda_detection.processing.text.limits import MAX_CHARACTERS
+
+
+def written_examples() -> list[str]:
+    """The project's model-written texts, on which a model rehearses what it knows."""
+    file = resources.files("propaganda_detection") / "rehearsal.txt"
+    return file.read_text(encoding="utf-8").splitlines()
 
 
 def read_unlabelled(source: str | Path | Iterable[str]) -> list[str]:

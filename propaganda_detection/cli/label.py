@@ -17,7 +17,6 @@ from propaganda_detection.cli.corpora import add_reading_arguments, load_corpus
 from propaganda_detection.cli.detect import add_input_arguments
 from propaganda_detection.cli.notices import showing_notices
 from propaganda_detection.cli.score_tables import overall_table
-from propaganda_detection.pipelines.corpus.results import Result
 from propaganda_detection.pipelines.labelling import exchange
 from propaganda_detection.pipelines.labelling.endpoint import KEY_VARIABLE, Endpoint
 from propaganda_detection.pipelines.labelling.output import result_of, write_labels
@@ -28,6 +27,7 @@ from propaganda_detection.processing.formats.tables.columns import Columns
 from propaganda_detection.processing.formats.tables.stream import ArticleStream
 from propaganda_detection.processing.labelling.answers import Answers
 from propaganda_detection.processing.labelling.examples import Study, set_aside
+from propaganda_detection.processing.results import Result
 from propaganda_detection.processing.scoring.measures import score
 from propaganda_detection.processing.spans import LIKELY, Document
 
@@ -99,7 +99,7 @@ def run(arguments: argparse.Namespace) -> int:
             return 0
         answers = exchange.read_answers(folder, study)
         account = _Account()
-        results = account.results(articles, answers)
+        results = account.results(articles, answers, arguments.llm)
         if arguments.output:
             labels, with_text = list(study.techniques.values()), not arguments.no_text
             write_labels(arguments.output, results, arguments.llm, labels, with_text=with_text)
@@ -121,10 +121,12 @@ class _Account:
         self._articles = self._spans = 0
         self._dropped: Counter[str] = Counter()
 
-    def results(self, articles: Iterable[Article], answers: Answers) -> Iterator[Result]:
+    def results(
+        self, articles: Iterable[Article], answers: Answers, llm: str | None
+    ) -> Iterator[Result]:
         for article in articles:
             verdict = exchange.verdict_on(article.text, answers)
-            result = result_of(article, verdict)
+            result = result_of(article, verdict, llm)
             self._articles += not result.error
             self._spans += len(result.spans)
             self._dropped += verdict.dropped

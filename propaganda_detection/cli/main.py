@@ -18,6 +18,7 @@ _COMMANDS = (
     "review",
     "label",
     "train",
+    "fit",
     "evaluate",
     "score",
     "push",

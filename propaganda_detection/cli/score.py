@@ -9,7 +9,9 @@ from pathlib import Path
 from propaganda_detection.cli.score_tables import overall_table, technique_table
 from propaganda_detection.cli.terminal import one_line
 from propaganda_detection.processing.errors import InputError
+from propaganda_detection.processing.formats.annotations.scored import read_likely_spans
 from propaganda_detection.processing.formats.ptc import read_labels
+from propaganda_detection.processing.formats.tables.files import suffix_of
 from propaganda_detection.processing.scoring.measures import COUNTERS, score, score_by_technique
 from propaganda_detection.processing.spans import Span, plain_label
 
@@ -22,14 +24,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="si: spans alone; tc: the techniques of given spans; flc: both",
     )
     parser.add_argument("--json", action="store_true", help="print fractions as JSON")
-    parser.add_argument("gold", type=Path, metavar="GOLD", help="rows of id [technique] start end")
+    parser.add_argument(
+        "gold",
+        type=Path,
+        metavar="GOLD",
+        help="rows of id [technique] start end, or a .jsonl label file",
+    )
     parser.add_argument("predicted", type=Path, metavar="PREDICTED", help="rows of the same kind")
 
 
 def run(arguments: argparse.Namespace) -> int:
     task = arguments.task
-    gold = read_labels(arguments.gold, with_techniques=task != "si")
-    predicted = read_labels(arguments.predicted, with_techniques=task != "si")
+    gold = _read(arguments.gold, task)
+    predicted = _read(arguments.predicted, task)
     if not gold:
         raise InputError(f"{arguments.gold} has no spans to score against")
     if predicted and not gold.keys() & predicted.keys():
@@ -47,6 +54,12 @@ def run(arguments: argparse.Namespace) -> int:
         if techniques:
             print(f"\n{technique_table({task: techniques})}")
     return 0
+
+
+def _read(path: Path, task: str) -> dict[str, list[Span]]:
+    if suffix_of(path) == ".jsonl":
+        return read_likely_spans(path)
+    return read_labels(path, with_techniques=task != "si")
 
 
 def _warn(doubt: str) -> None:

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--recipe",
         help="base, fast, accurate, multilingual, paper or a .toml file "
-        "(that of a bundled model in --from, or else base)",
+        "(base; with --from, one that suits that model)",
     )
     start = group.add_mutually_exclusive_group()
     start.add_argument("--encoder", metavar="NAME", help="a RoBERTa or BERT encoder to start from")
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--from", dest="start_from", metavar="MODEL", help="a detector to go on from, such as base"
     )
     group.add_argument("--seed", type=int, metavar="N")
-    group.add_argument("--epochs", type=float, metavar="N", help="for every member")
+    group.add_argument("--epochs", type=float, metavar="N", help="for every step")
     group.add_argument(
         "--set",
         type=_setting,
@@ -46,10 +46,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--only",
         action="append",
         default=[],
-        metavar="MEMBER",
-        help="train just this member (si-1, tc-plain, single-1, ...) and stop; repeatable",
+        metavar="NAME",
+        help="do just what this member or step needs (si-1, single-1, ...) and stop; repeatable",
     )
-    group = parser.add_argument_group("distillation and self-training")
+    group = parser.add_argument_group("model-labelled articles")
+    group.add_argument(
+        "--labels",
+        type=Path,
+        nargs="+",
+        default=[],
+        metavar="PATH",
+        help="label files, or folders of them, to learn from beside --data",
+    )
     group.add_argument(
         "--unlabelled", type=Path, metavar="FILE", help="articles in any form that `detect` reads"
     )
@@ -86,37 +94,35 @@ def run(arguments: argparse.Namespace) -> int:
 
     from propaganda_detection.modeling.detector import PropagandaDetector
     from propaganda_detection.pipelines.sharing.hub import check_access, push
-    from propaganda_detection.pipelines.training.run import choose_recipe, run_recipe
+    from propaganda_detection.pipelines.training.data.sets import Data, read_sets
+    from propaganda_detection.pipelines.training.recipe_files import load_recipe
+    from propaganda_detection.pipelines.training.run import run_recipe
 
     output = arguments.output
-    with showing_notices():
-        recipe = choose_recipe(arguments.recipe, _overrides(arguments), output)
+    recipe = load_recipe(arguments.recipe, _overrides(arguments))
     if arguments.push_to_hub and is_main:
         check_access(arguments.push_to_hub)
     with showing_notices():
-        run_recipe(
-            corpus.documents,
-            output,
-            recipe,
-            data_format=corpus.format,
-            only=arguments.only,
-            unlabelled=unlabelled,
-        )
+        data = Data.of(corpus, read_sets(arguments.labels, arguments.texts), unlabelled)
+        run_recipe(recipe, data, output, arguments.only)
     if is_main and not arguments.only:
-        _print_scores(output)
-        print(f"The model is in {one_line(str(output))}", file=sys.stderr)
+        describe_model(output)
         if arguments.push_to_hub:
             model = PropagandaDetector.from_pretrained(output)
             print(push(model, arguments.push_to_hub, private=arguments.private or None))
     return 0
 
 
-def _print_scores(output: Path) -> None:
+def describe_model(output: Path) -> None:
     from propaganda_detection.modeling.folder import read_config
 
-    scores = read_config(output, str(output))["evaluation"]
-    print(f"On {scores['articles']:,} articles ({one_line(scores['corpus'])}):", file=sys.stderr)
-    print(overall_table({task: scores[task] for task in ("si", "tc", "flc")}), file=sys.stderr)
+    lines = ["No scores, since too few spans that people labelled were held out; try `evaluate`."]
+    if scores := read_config(output, str(output)).get("evaluation"):
+        lines = [
+            f"On {scores['articles']:,} articles ({one_line(scores['corpus'])}):",
+            overall_table({task: scores[task] for task in ("si", "tc", "flc")}),
+        ]
+    print(*lines, f"The model is in {one_line(str(output))}", sep="\n", file=sys.stderr)
 
 
 def _overrides(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -124,7 +130,7 @@ def _overrides(arguments: argparse.Namespace) -> dict[str, Any]:
         "encoder": arguments.encoder,
         "start_from": "" if arguments.encoder else arguments.start_from,
         "seed": arguments.seed,
-        "single_pass.teacher": arguments.teacher,
+        "teacher": arguments.teacher,
         "num_train_epochs": arguments.epochs,
     }
     return {key: value for key, value in flags.items() if value is not None} | dict(arguments.set)

@@ -43,17 +43,27 @@ sys.exit(main())
 def test_flags_override_the_recipe_and_progress_stays_off_standard_output(
     propaganda, tiny_data, tiny_recipe, tmp_path
 ):
-    flags = ["--seed", 3, "--set", "max_steps=2", "--set", "si.seeds=1", "--set", "optim=sgd"]
+    flags = [
+        "--seed",
+        3,
+        "--set",
+        "max_steps=2",
+        "--set",
+        "tc.weight_decay=0.5",
+        "--set",
+        "optim=sgd",
+    ]
     status, out, err = propaganda(
         "train", "--data", tiny_data, "--output", tmp_path, "--recipe", tiny_recipe, *flags
     )
     assert (status, out) == (0, "")
     assert "Read 20 articles, 60 spans, 3 labels" in err
-    assert "Training tc-length (3 of 4)" in err
-    assert "On 4 articles (held-out training articles)" in err and "FLC" in err
+    assert "Step tc-length (4 of 4)" in err
+    assert "No scores, since too few spans" in err and "FLC" not in err
+    assert "F1" not in (tmp_path / "README.md").read_text(encoding="utf-8")
     recipe = json.loads((tmp_path / "run.json").read_text())["recipe"]
-    assert (recipe["seed"], recipe["si"]["seeds"]) == (3, 1)
-    assert recipe["arguments"]["optim"] == "sgd"
+    assert recipe["seed"] == 3
+    assert recipe["steps"][-1]["arguments"] == {"max_steps": 2, "optim": "sgd", "weight_decay": 0.5}
 
 
 @pytest.mark.parametrize(
@@ -95,20 +105,27 @@ def test_it_downloads_checks_and_trains_on_the_archive(propaganda, tiny_recipe, 
     assert (tmp_path / "run/config.json").is_file()
 
 
-def test_a_killed_run_resumes_to_the_same_model(
-    propaganda, tiny_model, tiny_data, tiny_recipe, tmp_path
+def test_a_killed_run_of_several_steps_resumes_to_the_same_model(
+    propaganda, tiny_encoder, tiny_data, tmp_path
 ):
-    command = ["train", "--data", tiny_data, "--output", tmp_path, "--recipe", tiny_recipe]
-    command += ["--set", "save_steps=2"]
-    with subprocess.Popen([sys.executable, "-m", "propaganda_detection", *command]) as process:
-        while not (tmp_path / "work/si-2/checkpoint-6").exists() and process.poll() is None:
+    recipe = tmp_path / "steps.toml"
+    recipe.write_text(
+        tiny.recipe(tiny_encoder, folds=2, **{k: tiny.IN_STEPS[k] for k in tiny.SINGLE_PASS})
+    )
+    labels = tiny.write_jsonl(tmp_path / "news.jsonl", tiny.documents(seed=5))
+    command = ["train", "--data", tiny_data, "--labels", labels, "--recipe", recipe]
+    command += ["--set", "save_steps=2", "--set", "dropout=0.1", "--output"]
+    killed = [sys.executable, "-m", "propaganda_detection", *command, tmp_path / "killed"]
+    with subprocess.Popen(killed) as process:
+        while not any(tmp_path.glob("killed/work/mixed*/checkpoint-6")) and process.poll() is None:
             time.sleep(0.005)
         process.kill()
-    status, _, err = propaganda(*command)
-    assert process.returncode == -9
-    assert status == 0
-    assert "Already trained: si-1" in err
-    torch.testing.assert_close(tiny.weights(tmp_path), tiny.weights(tiny_model), rtol=0, atol=0)
+    status, _, err = propaganda(*command, tmp_path / "killed")
+    assert (process.returncode, status) == (-9, 0)
+    assert "Already done: narrowed" in err
+    assert propaganda(*command, tmp_path / "whole")[0] == 0
+    resumed, whole = (tiny.weights(tmp_path / name) for name in ("killed", "whole"))
+    torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="names the loopback interface")
@@ -130,7 +147,9 @@ def test_two_processes_resume_within_an_epoch_to_the_model_of_one_and_only_the_f
         timeout=600,
     )
     assert launch().returncode != 0
-    state = json.loads((tmp_path / "two/work/si-1/checkpoint-8/trainer_state.json").read_text())
+    state = json.loads(
+        next(tmp_path.glob("two/work/si-1*/checkpoint-8/trainer_state.json")).read_text()
+    )
     assert state["epoch"] > 1
     assert state["epoch"] % 1
     assert launch().returncode == 0

@@ -9,7 +9,6 @@ import pytest
 from huggingface_hub import HfApi, constants
 
 from propaganda_detection import bundled, pipeline, train
-from propaganda_detection.modeling.adapters import pinned_encoder
 from propaganda_detection.modeling.member_configs import MemberConfig
 from propaganda_detection.pipelines.sharing.bundled import BUNDLED_NAMES
 from tests import tiny
@@ -24,8 +23,6 @@ def adapters(connected_hub, tiny_encoder, tiny_data, tiny_recipe, tmp_path):
     HfApi().upload_folder(repo_id=ENCODER, folder_path=tiny_encoder)
     settings = tiny.SINGLE_PASS | {"encoder": ENCODER, "lora_rank": 4, "max_steps": 1}
     folder = train(tiny_data, tmp_path / "model", recipe=tiny_recipe, settings=settings)
-    for path in folder.glob("members/*/config.json"):
-        path.write_text(json.dumps(json.loads(path.read_text()) | pinned_encoder(ENCODER)[1]))
     return str(folder)
 
 

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a C
 ARTICLES = tiny.documents(6, seed=3)
 TEXTS = [article.text for article in ARTICLES]
 ON_GPU = {"use_cpu": False, "bf16": True}
-BY_TECHNIQUE = {"si.decoding": "techniques", "single_pass.word_techniques": True, "max_steps": 200}
+BY_TECHNIQUE = {"decoder.decoding": "techniques", "max_steps": 200}
 
 
 @pytest.fixture(scope="module", params=[{}, tiny.SINGLE_PASS | BY_TECHNIQUE], ids=["crf", "single"])

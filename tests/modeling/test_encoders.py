@@ -6,7 +6,7 @@ import propaganda_detection
 from propaganda_detection.modeling.encoders import encoder_architecture
 from propaganda_detection.modeling.single_pass import RobertaSinglePassModel
 from propaganda_detection.pipelines.detection.loading import load_chain
-from propaganda_detection.pipelines.training.recipe import Recipe
+from propaganda_detection.pipelines.training.recipe_files import load_recipe
 from propaganda_detection.pipelines.training.starting_points import new_member
 from propaganda_detection.processing.errors import InputError
 from tests import tiny
@@ -36,7 +36,9 @@ def bert(tmp_path_factory):
 
 
 def test_a_member_on_bert_has_berts_states_up_to_its_last_position(bert):
-    member = new_member(RobertaSinglePassModel, Recipe(encoder=str(bert)), ["Insult"], None).eval()
+    member = new_member(
+        RobertaSinglePassModel, load_recipe("paper", {"encoder": str(bert)}), ["Insult"], None
+    ).eval()
     ids = torch.randint(1, 20, (2, POSITIONS), generator=torch.Generator().manual_seed(0))
     ids[1, 25:] = 0
     real = ids != 0

@@ -1,1 +1,1 @@
-"""The last stage of a run: what is fitted on the held-out articles."""
+"""From stored outputs and gold spans to a decoder. Nothing here calls a model."""

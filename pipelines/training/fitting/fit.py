@@ -29,13 +29,13 @@ def fit(
     *,
     fit_rules: bool = True,
 ) -> Fitted:
-    """`start` has the labels, the final tables and the settings that are chosen, not fitted.
+    """`start` has the labels, the final tables and the thresholds from `fit_finder`.
 
     Chances are calibrated for articles like those of `corpus`, from which the others were held out.
     """
     skew = Skew.between([own.document for own in articles], corpus)
     decoder = operating_points.fit_rule_constants(start, articles) if fit_rules else start
-    decoder = fit_levels(operating_points.fit_finder(decoder, articles), articles, skew)
+    decoder = fit_levels(decoder, articles, skew)
     decoder = fit_shares(decoder, articles, corpus)
     given = fit_and_cross_validate(decoder, articles, [own.given(decoder) for own in articles])
     cases = [own.found(decoder) for own in articles]

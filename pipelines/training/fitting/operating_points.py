@@ -6,11 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from propaganda_detection.pipelines.training.fitting.held_out import HeldOut
-from propaganda_detection.pipelines.training.fitting.stacking import (
-    Stacked,
-    fit_and_cross_validate,
-)
+from propaganda_detection.pipelines.training.fitting.held_out import HeldOut, Tagged
+from propaganda_detection.pipelines.training.fitting.stacking import Stacked
 from propaganda_detection.processing.decoding.decoder import Decoder
 from propaganda_detection.processing.rules.heuristics import RULES, RuleConstants
 from propaganda_detection.processing.scoring.measures import score
@@ -26,7 +23,7 @@ _ONE_MATCH_THRESHOLDS = [0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5]
 _FURTHER_THRESHOLDS = [1.0, 0.6, 0.5, 0.45, 0.4, 0.35, 0.3, 0.25, 0.2]
 
 
-def fit_finder(decoder: Decoder, articles: Sequence[HeldOut]) -> Decoder:
+def fit_finder(decoder: Decoder, articles: Sequence[Tagged]) -> Decoder:
     """The finder's thresholds or bias. Unadjusted, taggers find too few spans."""
     return _FINDER_FITS[decoder.settings.decoding](decoder, articles)
 
@@ -52,32 +49,19 @@ def fit_further_threshold(decoder: Decoder, articles: Sequence[HeldOut], found: 
     return _best(decoder, "further_technique_threshold", _FURTHER_THRESHOLDS, f1)
 
 
-def _fit_viterbi(decoder: Decoder, articles: Sequence[HeldOut]) -> Decoder:
+def _fit_viterbi(decoder: Decoder, articles: Sequence[Tagged]) -> Decoder:
     return _best(decoder, "outside_bias", _OUTSIDE_BIASES, _finder_f1(articles, "si"), 0.0)
 
 
-def _fit_marginals(decoder: Decoder, articles: Sequence[HeldOut]) -> Decoder:
-    """Flat spans get their techniques from a first stacker, so that FLC has a say."""
-    decoder = _best(decoder, "word_threshold", _WORD_THRESHOLDS, _finder_f1(articles, "si"), 0.5)
-    stacked = fit_and_cross_validate(decoder, articles, [a.found(decoder) for a in articles])
-    choices = stacked.choices(decoder)
-    peaks = [
-        [decoder.finder.peak(article.words, choice.span) for choice in own]
-        for article, own in zip(articles, choices, strict=True)
-    ]
-
-    def f1(trial: Decoder) -> float:
-        floor = trial.settings.span_threshold
-        spans = (
-            [choice.span for choice, peak in zip(*own, strict=True) if peak >= floor]
-            for own in zip(choices, peaks, strict=True)
-        )
-        return _f1(articles, spans, "si", "flc")
-
+def _fit_marginals(decoder: Decoder, articles: Sequence[Tagged]) -> Decoder:
+    f1 = _finder_f1(articles, "si")
+    decoder = _best(
+        decoder.with_settings(span_threshold=0), "word_threshold", _WORD_THRESHOLDS, f1, 0.5
+    )
     return _best(decoder, "span_threshold", _SPAN_THRESHOLDS, f1)
 
 
-def _fit_techniques(decoder: Decoder, articles: Sequence[HeldOut]) -> Decoder:
+def _fit_techniques(decoder: Decoder, articles: Sequence[Tagged]) -> Decoder:
     """These spans come with techniques, so both thresholds are set for SI and FLC together."""
     f1 = _finder_f1(articles, "si", "flc")
     decoder = decoder.with_settings(word_threshold=float(np.median(_TECHNIQUE_WORD_THRESHOLDS)))
@@ -88,11 +72,11 @@ def _fit_techniques(decoder: Decoder, articles: Sequence[HeldOut]) -> Decoder:
 _FINDER_FITS = {"viterbi": _fit_viterbi, "marginals": _fit_marginals, "techniques": _fit_techniques}
 
 
-def _finder_f1(articles: Sequence[HeldOut], *tasks: str) -> Callable[[Decoder], float]:
+def _finder_f1(articles: Sequence[Tagged], *tasks: str) -> Callable[[Decoder], float]:
     return lambda trial: _f1(articles, (trial.find(own.words) for own in articles), *tasks)
 
 
-def _f1(articles: Sequence[HeldOut], predicted: Iterable[Sequence[Span]], *tasks: str) -> float:
+def _f1(articles: Sequence[Tagged], predicted: Iterable[Sequence[Span]], *tasks: str) -> float:
     """A product, so that a tenth more of FLC is worth a tenth less of SI, though it is lower."""
     pairs = [(own.document.spans, spans) for own, spans in zip(articles, predicted, strict=True)]
     return math.prod(score(task, pairs)["f1"] for task in tasks)

@@ -1,8 +1,11 @@
 """`Trainer`, with this project's sampler, its twins and a learning rate of its own for the CRF."""
 
-from collections.abc import Sequence
+import json
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch.utils.data import Sampler
 from transformers import Trainer, TrainerCallback
@@ -10,6 +13,8 @@ from transformers import Trainer, TrainerCallback
 from propaganda_detection.pipelines.training.loop.batches import EpochSampler
 from propaganda_detection.pipelines.training.loop.twins import twin_disagreement
 from propaganda_detection.processing.text.encoding import TextEncoder
+
+_CRF_LEARNING_RATE = 3e-3
 
 
 class _EpochSetter(TrainerCallback):
@@ -29,25 +34,30 @@ class MemberTrainer(Trainer):
         self,
         *,
         encoder: TextEncoder,
-        optional: Sequence[bool],
-        optional_share: float = 1.0,
-        crf_learning_rate: float = 0.0,
-        twin_weight: float = 0.0,
+        lengths: np.ndarray,
+        passes: np.ndarray,
+        twin_weight: float,
         **settings: Any,
     ) -> None:
         super().__init__(**settings)
-        self._crf_learning_rate = crf_learning_rate
         self._encoder, self._twin_weight = encoder, twin_weight
         args = self.args
         self._sampler = EpochSampler(
-            lengths=[len(row["input_ids"]) for row in settings["train_dataset"]],
-            optional=optional,
-            optional_share=optional_share,
+            lengths=lengths,
+            passes=passes,
             batch_size=args.train_batch_size * args.gradient_accumulation_steps * args.world_size,
             seed=args.seed if args.data_seed is None else args.data_seed,
-            epochs=args.num_train_epochs,
         )
         self.add_callback(_EpochSetter(self._sampler))
+
+    def last_checkpoint(self) -> str | None:
+        """Trainer writes its state file last, so a checkpoint without one was cut short."""
+        saved = Path(str(self.args.output_dir)).glob("checkpoint-*")
+        for checkpoint in sorted(saved, key=lambda path: -int(path.name.rpartition("-")[2])):
+            with suppress(FileNotFoundError, ValueError):
+                json.loads((checkpoint / "trainer_state.json").read_bytes())
+                return str(checkpoint)
+        return None
 
     def _get_train_sampler(self, train_dataset: Any = None) -> Sampler[int]:
         return self._sampler
@@ -55,12 +65,11 @@ class MemberTrainer(Trainer):
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        batch = dict(inputs)  # Label smoothing takes the labels out.
         loss, outputs = super().compute_loss(model, inputs, True, num_items_in_batch)
         if self._twin_weight and model.training:
             # Unwrapped, since processes would wait for one whose batch has no names.
             member = self.accelerator.unwrap_model(model)
-            penalty = twin_disagreement(member, self._encoder, batch, outputs)
+            penalty = twin_disagreement(member, self._encoder, inputs, outputs)
             loss = loss + self._twin_weight * penalty
         return (loss, outputs) if return_outputs else loss
 
@@ -74,6 +83,6 @@ class MemberTrainer(Trainer):
             for group in optimizer.param_groups:
                 group["params"] = [p for p in group["params"] if all(p is not s for s in scores)]
             optimizer.add_param_group(
-                {"params": scores, "lr": self._crf_learning_rate, "weight_decay": 0.0}
+                {"params": scores, "lr": _CRF_LEARNING_RATE, "weight_decay": 0.0}
             )
         return optimizer

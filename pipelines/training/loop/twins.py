@@ -21,7 +21,7 @@ from propaganda_detection.processing.text.alignment import OUTSIDE, TAGS
 from propaganda_detection.processing.text.encoding import TextEncoder
 from propaganda_detection.processing.text.swaps import swap_names
 
-_INPUTS = {"input_ids", "attention_mask", "span_length", "trunk_states"}
+_INPUTS = {"input_ids", "attention_mask", "span_length"}
 
 
 def twin_disagreement(
@@ -45,7 +45,6 @@ def twin_disagreement(
     swapped = originals | {
         "input_ids": pad(twins, config.pad_token_id or 0).to(logits.device),
         "attention_mask": mask_of(twins).to(logits.device),
-        "trunk_states": None,
     }
     has_dropout = config.hidden_dropout_prob or config.attention_probs_dropout_prob
     ours = _without_dropout(member, originals) if has_dropout else logits[rows]

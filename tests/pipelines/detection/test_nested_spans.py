@@ -2,11 +2,11 @@
 
 import pytest
 
-from propaganda_detection import Document, InputError, Span, evaluate, pipeline, train
+from propaganda_detection import Document, Span, evaluate, pipeline, train
 from tests import tiny
 
-SETTINGS = tiny.SINGLE_PASS | {"si.decoding": "techniques", "single_pass.word_techniques": True}
-BY_TAGGERS = {"si.decoding": "techniques", "si.word_techniques": True, "tc.plain": False}
+SETTINGS = tiny.SINGLE_PASS | {"decoder.decoding": "techniques"}
+BY_TAGGERS = tiny.members("si-1", "si-2", "tc-length") | {"decoder.decoding": "techniques"}
 WARNING = "Beware, the greedy crooks will burn the town"
 
 
@@ -41,11 +41,3 @@ def test_it_is_scored_ablated_and_saved_like_any_model(detect, tmp_path):
     assert "do not nest" not in (tmp_path / "README.md").read_text()
     text = articles[0].text
     assert pipeline("propaganda-detection", model=str(tmp_path))(text) == detect(text)
-
-
-def test_it_needs_a_member_that_knows_its_words_techniques(tiny_recipe, tmp_path):
-    settings = SETTINGS | {"single_pass.word_techniques": False}
-    with pytest.raises(
-        InputError, match="needs a tagger or single-pass member with word_techniques"
-    ):
-        train(tiny.documents(), tmp_path, recipe=tiny_recipe, settings=settings)

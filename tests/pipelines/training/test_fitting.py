@@ -7,6 +7,7 @@ import pytest
 
 from propaganda_detection.pipelines.training.fitting.fit import fit
 from propaganda_detection.pipelines.training.fitting.held_out import HeldOut
+from propaganda_detection.pipelines.training.fitting.operating_points import fit_finder
 from propaganda_detection.pipelines.training.fitting.shares import fit_shares
 from propaganda_detection.pipelines.training.fitting.skew import Skew
 from propaganda_detection.processing.decoding.decoder import Decoder
@@ -43,10 +44,10 @@ def article(random):
         covering=dict(zip(LABELS, techniques.T, strict=True)),
     )
 
-    def classify(_, places):
-        return SpanScores(places, {"only": techniques[[place.start // WIDTH for place in places]]})
-
-    return HeldOut(Document("1", text, spans), words, RuleTables(), classify)
+    places = [Span(start, start + WIDTH - 1) for start in starts.tolist()]
+    return HeldOut(
+        Document("1", text, spans), words, RuleTables(), SpanScores(places, {"only": techniques})
+    )
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +57,7 @@ def articles():
 
 
 def fitted(articles, decoding="techniques", others=()):
-    start = Decoder(labels=LABELS).with_settings(decoding=decoding)
+    start = fit_finder(Decoder(labels=LABELS).with_settings(decoding=decoding), articles)
     return fit(start, articles, [*(own.document for own in articles), *others])
 
 
@@ -114,14 +115,3 @@ def test_a_technique_that_the_sample_lacks_gains_and_the_whole_corpus_has_no_ske
     assert skew.sentences == skew.starts == 0
     assert skew.techniques == pytest.approx({"Insult": np.log(30 / 50), "Scare": np.log(30 / 10)})
     assert Skew.between([sample], [sample]) == Skew(sentences=0, starts=0, techniques={"Insult": 0})
-
-
-def test_a_place_is_classified_only_once(articles):
-    asked, first = [], articles[0]
-
-    def classify(words, places):
-        asked.extend(places)
-        return first.classify(words, places)
-
-    fitted([HeldOut(first.document, first.words, first.tables, classify), *articles[1:4]])
-    assert len(asked) == len(set(asked)) > len(first.document.spans)

@@ -1,23 +1,15 @@
-"""Out-of-fold fitting, and what a run keeps of the model that it goes on from."""
+"""Out-of-fold fitting, and a recipe of several steps."""
 
 import json
-import shutil
 from dataclasses import replace
-from pathlib import Path
 
-import pytest
 import torch
+from safetensors.torch import load_file
 
 from propaganda_detection import evaluate, train
-from propaganda_detection.modeling.storage import load_member
-from propaganda_detection.pipelines.training.examples import fold_articles
-from propaganda_detection.pipelines.training.loop.trunk_cache import TrunkCache
-from propaganda_detection.pipelines.training.members import MemberStages
+from propaganda_detection.modeling.storage import member_config
+from propaganda_detection.pipelines.training.data.splits import fold_articles
 from tests import tiny
-
-STILL = {"max_steps": 1, "learning_rate": 1e-12, "si.crf_learning_rate": 0}
-OPEN_FILES = Path("/dev/fd")
-LEAN = {"si.seeds": 1, "tc.plain": False}
 
 
 def config_of(folder):
@@ -36,74 +28,47 @@ def test_folds_hold_out_each_article_once_and_keep_copies_together():
     assert len(fold_articles(articles[:2], folds=5, seed=1)) == 2
 
 
-def test_all_articles_are_fitted_on_and_learnt_from(tiny_recipe, tmp_path, monkeypatch):
-    seen, real = [], MemberStages.train_tagger
+def jobs_of(folder):
+    return [(job["name"], job["fold"]) for job in config_of(folder)["training"]["steps"]]
 
-    def train_tagger(stages, *arguments):
-        seen.append(len(stages.training))
-        real(stages, *arguments)
 
-    monkeypatch.setattr(MemberStages, "train_tagger", train_tagger)
-    train(tiny.documents(), tmp_path, recipe=tiny_recipe, settings=LEAN | {"folds": 2})
-    assert seen == [10, 10, 20]
-    assert config_of(tmp_path)["evaluation"]["articles"] == 20
-    assert config_of(tmp_path)["classifiers"] == ["tc-length"]
+def test_all_articles_are_fitted_on_and_learnt_from(tiny_recipe, tmp_path):
+    settings = tiny.members("si-1", "tc-length") | {"folds": 2}
+    train(tiny.documents(40), tmp_path, recipe=tiny_recipe, settings=settings)
+    config = config_of(tmp_path)
+    assert [job["data"]["gold"]["articles"] for job in config["training"]["steps"]][:3] == [
+        20,
+        20,
+        40,
+    ]
+    assert config["evaluation"]["articles"] == 40
     assert evaluate(tmp_path, tiny.documents(10, seed=9))["flc"]["f1"] > 0.8
     assert not (tmp_path / "work").exists()
 
 
-def test_the_taught_member_starts_every_fold_and_the_model_is_their_mean(
-    tiny_model, tiny_recipe, tmp_path
-):
-    settings = LEAN | {"folds": 2, "average_folds": True, "max_steps": 2, "si.ensemble": "mean"}
-    settings |= {"single_pass.members": 1, "single_pass.teacher": str(tiny_model)}
-    settings |= {"single_pass.gold_last": True, "si.learning_rate": 1e-12}
-    unlabelled = [article.text for article in tiny.documents(4, seed=5)]
-    options = {"settings": settings, "unlabelled": unlabelled, "only": ["si-1", "single-1"]}
-    train(tiny.documents(6), tmp_path, recipe=tiny_recipe, **options)
-    taught, first, second = (
-        tiny.weights(tmp_path / "work" / n) for n in ("taught", "fold-1", "fold-2")
-    )
-    final, name = tiny.weights(tmp_path), "single-1/tagger.weight"
-    assert not torch.allclose(first[name], second[name])
-    torch.testing.assert_close(final, {key: (first[key] + second[key]) / 2 for key in first})
-    torch.testing.assert_close(final["si-1/classifier.weight"], taught[name])
-
-
-@pytest.mark.parametrize(
-    ("names", "settings", "expected"),
-    [
-        ({"Scare": "Scare"}, {}, ["Insult", "Scare", "Slogan"]),
-        ({"Scare": "Scare"}, {"keep_labels": False}, ["Scare"]),
-        ({"Scare": "Scare", "Slogan": "Chant"}, {}, ["Chant", "Scare"]),
-    ],
-)
-def test_going_on_with_a_few_of_a_models_techniques_keeps_the_others_and_its_credits(
-    tiny_student, tiny_recipe, tmp_path, names, settings, expected
-):
-    start, config = shutil.copytree(tiny_student, tmp_path / "start"), config_of(tiny_student)
-    config["training"]["credits"] = ["Articles by the Gazette."]
-    (start / "config.json").write_text(json.dumps(config))
-    articles = [
-        replace(
-            a, spans=tuple(replace(s, label=names[s.label]) for s in a.spans if s.label in names)
-        )
-        for a in tiny.documents(6)
+def test_folds_share_the_steps_without_gold_and_the_model_is_their_mean(tiny_recipe, tmp_path):
+    labels = tiny.write_jsonl(tmp_path / "news.jsonl", tiny.documents(6, seed=5))
+    options = {"recipe": tiny_recipe, "settings": tiny.IN_STEPS, "labels": labels}
+    folder = train(tiny.documents(6), tmp_path / "run", only="single-1", **options)
+    first, second = (load_file(path) for path in folder.glob("work/mixed.*/model.safetensors"))
+    assert not torch.allclose(first["tagger.weight"], second["tagger.weight"])
+    mean = {f"single-1/{key}": (first[key] + second[key]) / 2 for key in first}
+    torch.testing.assert_close(tiny.weights(folder), mean)
+    train(tiny.documents(6), folder, **options)
+    assert jobs_of(folder) == [
+        ("trunk", None),
+        ("narrowed", None),
+        ("mixed", 1),
+        ("mixed", 2),
+        ("mean", None),
     ]
-    settings = tiny.SINGLE_PASS | STILL | settings | {"start_from": str(start)}
-    folder = train(articles, tmp_path / "run", recipe=tiny_recipe, settings=settings)
-    assert list(config_of(folder)["label2id"]) == expected
-    assert "Articles by the Gazette." in (folder / "README.md").read_text()
+    assert member_config(folder / "members/single-1").intermediate_size == 24
+    card = (folder / "README.md").read_text(encoding="utf-8")
+    assert f"`{config_of(folder)['training']['steps'][0]['data']['news']['digest']}`" in card
+    assert "| mean | mixed, fold 1; mixed, fold 2 | average |" in card
 
 
-@pytest.mark.skipif(not OPEN_FILES.is_dir(), reason="needs a list of the open files")
-def test_the_trunk_cache_gives_the_trunks_states_and_keeps_no_file_open(tiny_model, tmp_path):
-    member = load_member(tiny_model / "members/si-1")
-    member.config.frozen_layers = 1
-    examples = [[0, 5 + n % 20, *[5 + n // 20] * (1 + n % 3), 2] for n in range(400)]
-    before = len(list(OPEN_FILES.iterdir()))
-    cache = TrunkCache(member, examples, tmp_path, "fp32")
-    for ids in examples[::57]:
-        expected = member.trunk(torch.tensor([ids]), None)
-        torch.testing.assert_close(cache.states([ids]), expected, atol=5e-3, rtol=0)
-    assert len(list(OPEN_FILES.iterdir())) <= before
+def test_without_other_labels_their_steps_give_way_and_nothing_is_averaged(tiny_recipe, tmp_path):
+    train(tiny.documents(6), tmp_path, recipe=tiny_recipe, settings=tiny.IN_STEPS)
+    expected = [(name, fold) for name in ("alone", "mixed") for fold in (1, 2, None)]
+    assert jobs_of(tmp_path) == expected

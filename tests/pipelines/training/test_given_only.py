@@ -4,15 +4,15 @@ import pytest
 
 from propaganda_detection import InputError, evaluate, pipeline, train
 from propaganda_detection.modeling.predictors.pytorch import TorchPredictor
-from propaganda_detection.pipelines.training.recipe import load_recipe
+from propaganda_detection.pipelines.training.recipe_files import load_recipe
 from tests import tiny
 
 TEXT = "We heard greedy crooks."
-MEMBERS = {"si.seeds": 1, "tc.plain": False, "single_pass.members": 1}
+MEMBERS = tiny.members("si-1", "tc-length", "single-1")
 
 
 def test_it_is_run_for_given_spans_and_not_for_found_ones(tiny_recipe, tmp_path, monkeypatch):
-    settings = MEMBERS | {"tc.given_only": True, "single_pass.max_steps": 120}
+    settings = MEMBERS | {"decoder.given_only": ["tc-length"], "single_pass.max_steps": 120}
     folder = train(tiny.documents(), tmp_path / "run", recipe=tiny_recipe, settings=settings)
     pipeline("propaganda-detection", model=str(folder)).save_pretrained(tmp_path / "saved")
     detect = pipeline("propaganda-detection", model=str(tmp_path / "saved"))
@@ -33,5 +33,5 @@ def test_it_is_run_for_given_spans_and_not_for_found_ones(tiny_recipe, tmp_path,
 
 
 def test_something_must_be_left_to_judge_found_spans():
-    with pytest.raises(InputError, match="given_only needs a single-pass member"):
-        load_recipe("base", {"tc.given_only": True})
+    with pytest.raises(InputError, match="must name found spans"):
+        load_recipe("base", {"decoder.given_only": ["tc-plain", "tc-length"]})

@@ -24,7 +24,7 @@ def articles():
 def test_it_learns_new_labels_in_the_users_language_and_stays_small(propaganda, tmp_path):
     data, folder = tiny.write_jsonl(tmp_path / "labels.jsonl", articles()), tmp_path / "model"
     command = ["train", "--data", data, "--from", "multilingual", "--output", folder]
-    status, _, messages = propaganda(*command, "--set", "folds=0")
+    status, _, messages = propaganda(*command)
     assert status == 0, messages
     assert sum(path.stat().st_size for path in folder.rglob("*.safetensors")) < 15e6
     assert not json.loads((folder / "config.json").read_text())["english_only"]

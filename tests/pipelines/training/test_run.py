@@ -9,21 +9,18 @@ from transformers import XLMRobertaConfig, XLMRobertaModel
 
 from propaganda_detection import (
     InputError,
-    RobertaSpanLengthForSequenceClassification,
     evaluate,
     pipeline,
     train,
 )
 from propaganda_detection.modeling.storage import load_member
 from propaganda_detection.pipelines.training import run as run_module
-from propaganda_detection.pipelines.training.examples import split_articles
+from propaganda_detection.pipelines.training.data.splits import split_articles
 from propaganda_detection.pipelines.training.loop.trainer import MemberTrainer
-from propaganda_detection.pipelines.training.recipe import load_recipe
-from propaganda_detection.pipelines.training.starting_points import new_member
 from tests import tiny
 
 BRIEF = {"max_steps": 3}
-STILL = {"max_steps": 1, "learning_rate": 1e-12, "si.crf_learning_rate": 0}
+STILL = {"max_steps": 1, "learning_rate": 1e-12}
 
 
 def test_a_tiny_run_learns(tiny_model):
@@ -58,7 +55,7 @@ def test_the_split_is_by_article_and_keeps_copies_together():
 def test_a_classifier_starts_from_the_trained_taggers_encoder(
     tiny_data, tiny_recipe, tmp_path, transfer
 ):
-    settings = BRIEF | {"tc.learning_rate": 1e-12, "tc.transfer": transfer}
+    settings = BRIEF | {"tc.learning_rate": 1e-12, "tc-length.start": "si-2" if transfer else None}
     train(tiny_data, tmp_path, recipe=tiny_recipe, settings=settings, only=["si-2", "tc-length"])
     tagger, classifier = (
         load_member(tmp_path / "members" / name).roberta.encoder.layer[1].output.dense.weight
@@ -84,7 +81,7 @@ def test_accumulation_gives_the_update_of_one_large_batch(tiny_data, tiny_recipe
 @pytest.mark.parametrize(
     "method", [{}, {"lora_rank": 2, "frozen_share": 0.5}], ids=["full", "lora"]
 )
-def test_a_run_stopped_in_every_stage_resumes_to_the_same_model(
+def test_a_run_stopped_in_every_step_resumes_to_the_same_model(
     tiny_data, tiny_recipe, tmp_path, monkeypatch, method
 ):
     settings = method | {"max_steps": 8, "save_steps": 2, "dropout": 0.1}
@@ -118,11 +115,11 @@ def test_a_run_stopped_in_every_stage_resumes_to_the_same_model(
         assert (resumed / name).read_text() == (whole / name).read_text()
 
 
-def test_another_recipe_other_data_or_other_files_are_refused(
+def test_a_finished_model_or_other_files_are_never_replaced(
     tiny_model, tiny_data, tiny_recipe, tmp_path
 ):
     folder = shutil.copytree(tiny_model, tmp_path / "model")
-    with pytest.raises(InputError, match="another recipe, in which seed is 13, not 1"):
+    with pytest.raises(InputError, match="finished model of another recipe"):
         train(tiny_data, folder, recipe=tiny_recipe, settings={"seed": 1})
     with pytest.raises(InputError, match="other data"):
         train(tiny.documents(seed=1), folder, recipe=tiny_recipe)
@@ -132,17 +129,26 @@ def test_another_recipe_other_data_or_other_files_are_refused(
     assert (folder / "config.json").stat().st_mtime == (tiny_model / "config.json").stat().st_mtime
 
 
-def test_going_on_from_a_model_keeps_what_it_knew(tiny_model, tiny_recipe, tmp_path):
-    settings = STILL | {"start_from": str(tiny_model)}
-    train(tiny.documents(10, seed=3), tmp_path, recipe=tiny_recipe, settings=settings)
-    torch.testing.assert_close(tiny.weights(tmp_path), tiny.weights(tiny_model))
+def test_a_changed_step_is_done_again_with_those_that_follow_from_it(
+    tiny_data, tiny_recipe, tmp_path, caplog
+):
+    def done(**settings):
+        caplog.clear()
+        only = ["tc-plain", "tc-length"]
+        train(tiny_data, tmp_path, recipe=tiny_recipe, settings=BRIEF | settings, only=only)
+        return [line.split()[1] for line in caplog.messages if line.startswith("Step ")]
+
+    caplog.set_level("INFO", "propaganda_detection")
+    assert done() == ["si-1", "si-2", "tc-plain", "tc-length"]
+    assert done() == []
+    assert done(**{"si-2.learning_rate": 1e-3}) == ["si-2", "tc-length"]
 
 
-def test_going_on_with_new_labels_keeps_the_rows_of_old_ones(tiny_model, tiny_recipe):
-    kind, source = RobertaSpanLengthForSequenceClassification, tiny_model / "members/tc-length"
-    member = new_member(kind, load_recipe(tiny_recipe), ["Irony", "Slogan"], source)
-    assert member.classifier.weight.shape[0] == 2
-    assert torch.equal(member.classifier.weight[1], load_member(source).classifier.weight[2])
+def test_held_out_scores_can_choose_the_checkpoint(tiny_data, tiny_recipe, tmp_path, capsys):
+    settings = {"max_steps": 4, "eval_strategy": "steps", "eval_steps": 2, "save_steps": 2}
+    settings |= {"load_best_model_at_end": True, "metric_for_best_model": "f1"}
+    train(tiny_data, tmp_path, recipe=tiny_recipe, settings=settings, only="tc-plain")
+    assert capsys.readouterr().out.count("eval_f1") == 4
 
 
 def test_two_articles_and_one_label_are_enough(tiny_recipe, tmp_path):
@@ -193,6 +199,7 @@ def test_an_xlm_roberta_encoder_trains(tiny_encoder, tiny_data, tiny_recipe, tmp
         ({"tc.learning_rate": "fast"}, "learning_rate takes a value like"),
         ({"tc.lr_scheduler_type": "zigzag"}, "zigzag"),
         ({"per_device_train_batch_size": 8.0}, "per_device_train_batch_size takes a value like"),
+        ({"label_smoothing_factor": 0.1}, "bypass the CRF"),
         ({"report_to": "abacus"}, "report_to cannot be used"),
         ({"encoder": "./mistyped/folder"}, "neither a folder nor a Hub id"),
     ],

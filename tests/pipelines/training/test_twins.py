@@ -9,12 +9,13 @@ from propaganda_detection.modeling.loading import load_tokenizer
 from propaganda_detection.modeling.predictors.predictor import Pace
 from propaganda_detection.modeling.tagger import RobertaCrfForTokenClassification
 from propaganda_detection.pipelines.training.loop.twins import counterparts, twin_disagreement
-from propaganda_detection.pipelines.training.recipe import load_recipe
+from propaganda_detection.pipelines.training.recipe_files import load_recipe
 from propaganda_detection.pipelines.training.starting_points import new_member
 from propaganda_detection.processing.text.alignment import TAGS
 from propaganda_detection.processing.text.swaps import swap_names
 from tests import tiny
 
+LEAN = tiny.members("si-1", "tc-length")
 NAME = Span(9, 14)
 
 
@@ -45,9 +46,9 @@ def name_effects(folder):
 @pytest.mark.parametrize(
     ("members", "other_label"),
     [
-        ({"si.seeds": 1, "tc.plain": False, "tc.max_steps": 1}, None),
-        ({"si.max_steps": 1, "tc.plain": False, "tc.label_smoothing_factor": 0.02}, "Scare"),
-        (tiny.SINGLE_PASS | {"single_pass.word_techniques": True}, None),
+        (LEAN | {"tc.max_steps": 1}, None),
+        (LEAN | {"si.max_steps": 1, "tc.label_smoothing_factor": 0.02}, "Scare"),
+        (tiny.SINGLE_PASS | {"decoder.decoding": "techniques"}, None),
     ],
     ids=["tagger", "classifier", "single-pass"],
 )
@@ -64,8 +65,8 @@ def test_twins_keep_a_name_from_deciding(members, other_label, tiny_recipe, tmp_
 
 def test_twins_keep_a_name_from_deciding_a_taggers_technique(tiny_recipe, tmp_path):
     def effect(weight):
-        settings = {"si.seeds": 1, "si.word_techniques": True, "si.max_steps": 150}
-        settings |= {"tc.plain": False, "tc.max_steps": 1, "twin_weight": weight}
+        settings = LEAN | {"decoder.decoding": "techniques", "si.max_steps": 150}
+        settings |= {"tc.max_steps": 1, "twin_weight": weight}
         articles = articles_where_names_decide("Scare")
         folder = train(articles, tmp_path / str(weight), recipe=tiny_recipe, settings=settings)
         predictor = pipeline("propaganda-detection", model=str(folder)).chain.predictor
@@ -96,7 +97,7 @@ def test_dropout_is_no_disagreement(tiny_model, tiny_recipe):
 
 def test_without_names_twins_change_nothing(tiny_data, tiny_recipe, tmp_path):
     def weights(weight):
-        settings = {"max_steps": 3, "si.seeds": 1, "twin_weight": weight}
+        settings = LEAN | {"max_steps": 3, "twin_weight": weight}
         folder = train(tiny_data, tmp_path / str(weight), recipe=tiny_recipe, settings=settings)
         return {name: own.tolist() for name, own in tiny.weights(folder).items()}
 
@@ -126,5 +127,5 @@ def test_tokens_after_a_longer_or_shorter_name_find_themselves(twin, places):
 
 
 def test_a_negative_weight_is_refused():
-    with pytest.raises(InputError, match="twin_weight must not be negative"):
+    with pytest.raises(InputError, match="twin_weight: Input should be greater"):
         load_recipe("base", {"twin_weight": -1})

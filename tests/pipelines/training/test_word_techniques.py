@@ -3,15 +3,13 @@
 import json
 from dataclasses import replace
 
-import pytest
-
 from propaganda_detection import Span, pipeline, train
 from propaganda_detection.modeling.predictors.predictor import Pace
 from tests import tiny
 
 TEXT = "We heard greedy crooks. One member said total ruin in the hall."
 CUES = [Span(9, 22), Span(40, 50)]
-SETTINGS = {"si.word_techniques": True}
+SETTINGS = {"decoder.decoding": "techniques"}
 
 
 def likeliest(folder):
@@ -42,20 +40,17 @@ def test_each_technique_keeps_its_weights_when_a_new_one_sorts_first(
     ]
 
 
-@pytest.mark.parametrize(("start", "wanted"), [("tiny_model", True), ("tiny_with_curves", False)])
-def test_going_on_may_add_the_head_or_drop_it(start, wanted, tiny_recipe, tmp_path, request):
-    settings = {"start_from": str(request.getfixturevalue(start)), "si.word_techniques": wanted}
+def test_going_on_may_add_the_head(tiny_model, tiny_recipe, tmp_path):
+    settings = SETTINGS | {"start_from": str(tiny_model), "si.max_steps": 120}
     folder = train(tiny.documents(), tmp_path, recipe=tiny_recipe, settings=settings)
-    assert ("si-1/word_classifier.weight" in tiny.weights(folder)) == wanted
-    spans = pipeline("propaganda-detection", model=str(folder))(TEXT)
-    assert [span["entity_group"] for span in spans] == ["Insult", "Scare"]
+    assert likeliest(folder) == ["Insult", "Scare"]
 
 
 def test_a_teacher_trains_the_head(tiny_with_curves, tiny_recipe, tmp_path):
     def without_ruin(count):
         return [own for own in tiny.documents(count) if "total ruin" not in own.text]
 
-    settings = SETTINGS | {"single_pass.teacher": str(tiny_with_curves), "si.max_steps": 150}
+    settings = SETTINGS | {"teacher": str(tiny_with_curves), "si.max_steps": 150}
     news = [own.text for own in tiny.documents(60, seed=5) if "total ruin" in own.text]
     folder = train(
         without_ruin(24), tmp_path, recipe=tiny_recipe, settings=settings, unlabelled=news
