@@ -21,7 +21,7 @@ def history(plan: Plan) -> dict[str, Any]:
     credits = [credit for own in lineage for credit in own.get("credits", ())]
     credits += [own.credit for job in jobs for own, _ in job.data if isinstance(own, LabelSet)]
     own = dict.fromkeys(recipe.for_member(name).encoder for name in recipe.members)
-    encoders = [name for name in own if not Path(name).is_dir()]
+    encoders: list[Any] = [name for name in own if not Path(name).is_dir()]
     if plan.start:
         encoders = [earlier.get("encoder"), *earlier.get("further_encoders", ())]
     return {

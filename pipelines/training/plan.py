@@ -158,14 +158,16 @@ class Plan:
 
     def _data(self, step: Train | Narrow, part: Part) -> list[tuple[LabelSet | Job, float]]:
         earlier = [own.name for own in self.recipe.steps[: self.recipe.steps.index(step)]]
-        others = [*self.data.sets, *(job for job in self._lessons if job.name in earlier)]
-        data = [(part.training, step.data.get(GOLD, 0.0))]
-        data += [(own, step.data.get(own.name, step.data.get(OTHER_LABELS, 0))) for own in others]  # type: ignore[misc]
+        others: list[LabelSet | Job] = [*self.data.sets]
+        others += [job for job in self._lessons if job.name in earlier]
+        unnamed = step.data.get(OTHER_LABELS, 0)
+        data: list[tuple[LabelSet | Job, float]] = [(part.training, step.data.get(GOLD, 0.0))]
+        data += [(own, step.data.get(own.name, unnamed)) for own in others]
         return [(own, passes) for own, passes in data if passes]
 
     @cached_property
     def _start_digest(self) -> str | None:
-        return self.start and self.start.weights_digest()
+        return self.start.weights_digest() if self.start else None
 
     @cached_property
     def _lessons(self) -> list[Job]:

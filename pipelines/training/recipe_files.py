@@ -18,6 +18,7 @@ from propaganda_detection.pipelines.training.recipe import (
 from propaganda_detection.processing.errors import InputError
 
 RecipeSource = str | Path | Mapping[str, Any] | None
+_WHOLE_VALUES: tuple[str, ...] = ("members", "steps", "start_from")
 
 
 def load_recipe(source: RecipeSource, overrides: Mapping[str, Any] | None = None) -> Recipe:
@@ -40,9 +41,7 @@ def load_recipe(source: RecipeSource, overrides: Mapping[str, Any] | None = None
             raise InputError(f"the recipe {name} is not TOML in UTF-8: {error}") from None
         if name in shipped and (overrides.get("encoder") or overrides.get("start_from")):
             overrides.setdefault("layers", 0)  # Its count suits only its own encoder.
-    whole = {
-        key: overrides.pop(key) for key in ("members", "steps", "start_from") if key in overrides
-    }
+    whole = {key: overrides.pop(key) for key in _WHOLE_VALUES if key in overrides}
     table = Recipe.of({**source, **whole}).model_dump()
     # General keys first, so that a narrower one wins whatever the order.
     for key in sorted(overrides, key=lambda key: key.count(".")):

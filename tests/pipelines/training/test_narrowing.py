@@ -1,6 +1,5 @@
 """Single-pass members with fewer feed-forward units."""
 
-
 import pytest
 import torch
 
