@@ -10,16 +10,16 @@ from propaganda_detection.pipelines.corpus.results import Provenance
 from propaganda_detection.pipelines.corpus.workspace import RunRecord, Workspace, run_record_path
 from propaganda_detection.processing.formats.tables.articles import Article
 from propaganda_detection.processing.labelling.answers import Verdict
-from propaganda_detection.processing.results import Passage, Result, located, voiced
+from propaganda_detection.processing.results import Result, located, voiced
 
 
 def result_of(article: Article, verdict: Verdict, llm: str | None) -> Result:
     """An article without a usable answer is a bad row, never a clean one."""
     if error := article.error or (verdict.fault and f"article {article.id}: {verdict.fault}"):
         return Result(article, [], error, labelled_by=llm)
-    spans: list[Passage] = [
+    spans: list[Any] = [
         {
-            "entity_group": str(span.label),
+            "entity_group": span.label,
             "score": span.chance,
             "chance": span.chance,
             "word": article.text[span.start : span.end],

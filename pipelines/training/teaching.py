@@ -33,8 +33,7 @@ def write_lessons(teacher: Chain, texts: Sequence[str], labels: Sequence[str], p
             for (place, chance), shares in zip(places.items(), opinions, strict=True):
                 if curves is not None:
                     shares = (shares + curves[words.words_of(place)].mean(axis=0)) / 2
-                # Together, the techniques then cover the place with its own chance.
-                chances = (1 - (1 - chance) ** shares.astype(float)).round(3).tolist()
+                chances = _divided(chance, shares).round(3).tolist()
                 spans += [
                     {"start": place.start, "end": place.end, "label": label, "chance": part}
                     for label, part in zip(teacher.labels, chances, strict=True)
@@ -42,6 +41,13 @@ def write_lessons(teacher: Chain, texts: Sequence[str], labels: Sequence[str], p
                 ]
             row = {"text": words.text, "labelled_by": teacher.name, "spans": spans}
             file.write(json.dumps(row) + "\n")
+
+
+def _divided(chance: float, shares: np.ndarray) -> np.ndarray:
+    """Chances in proportion to the shares, such that at least one holds with the whole chance."""
+    ratios, scales = shares.astype(float) / shares.max(), np.linspace(0, 1, 101)
+    any_holds = 1 - (1 - np.outer(scales, ratios)).prod(axis=1)
+    return np.asarray(ratios * np.interp(chance, any_holds, scales))
 
 
 def _graded_places(words: WordScores) -> Iterator[tuple[Span, float]]:

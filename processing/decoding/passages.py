@@ -10,7 +10,7 @@ from propaganda_detection.processing.spans import Span
 from propaganda_detection.processing.text.alignment import BEGIN, INSIDE, OUTSIDE
 from propaganda_detection.processing.text.encoding import EncodedText, Indices
 
-# Chosen by cross-validation on PTC's training split; docs/method.md has the reasons.
+# Stored models of version 3 decode with these values.
 _LEVELS = (0.4, 0.2, 0.1, 0.05)
 _LEAST_WORTH = 0.75
 _MOST_COVERED = 0.5
