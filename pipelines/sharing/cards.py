@@ -273,7 +273,7 @@ def _history(jobs: Sequence[dict[str, Any]], recipe: dict[str, Any]) -> Iterator
         own["digest"]: [
             in_fold(name, job) if name == "gold" else _escape(name),
             _size(own),
-            _maker(own),
+            _maker(name, own),
         ]
         for job in jobs
         for name, own in job["data"].items()
@@ -299,10 +299,10 @@ def _size(data: dict[str, Any]) -> str:
     return f"{data['articles']:,} texts" + (f", {data['spans']:,} spans" if "spans" in data else "")
 
 
-def _maker(data: dict[str, Any]) -> str:
+def _maker(name: str, data: dict[str, Any]) -> str:
     if models := data.get("labelled_by"):
         return f"Model-labelled, by {_escape(' and '.join(models))}"
-    return "By people" if "spans" in data else "None"
+    return "By people" if name == "gold" else "Not stated" if "spans" in data else "None"
 
 
 def _credits(training: dict[str, Any]) -> list[str]:
