@@ -28,7 +28,7 @@ _FEWEST_TURNS = 4
 def blocks_in(text: str) -> Iterator[Speech]:
     """Lines that start with ">", embedded posts, and the turns of a transcript."""
     for line in _MARKED_LINE.finditer(text):
-        yield Speech(*line.span(), None)
+        yield Speech(line.start(), line.end(), None)
     starts = [0, *(match.end() for match in BLANK_LINE.finditer(text)), len(text)]
     turns = []
     for number, start in enumerate(starts[:-1]):

@@ -12,6 +12,7 @@ _LONGEST_SENTENCE = 200  # In tokens. Only a run of quotations makes a longer on
 _LONGEST_DESCRIPTION = 8  # Before a name, as in "said the campaign's new manager Jo Smith".
 _LONGEST_SCARE_QUOTATION = 25  # In characters.
 _JOINING = ("and", "but", "to", "or", "before", "after", "by", "while", "when", "for", "in")
+_NO_SUBJECTS = (",", "—", "–", "--", "that", "which", QUOTATION)
 
 
 class Speech(NamedTuple):
@@ -101,6 +102,9 @@ class _Sources:
             named = self._after(cue.source) if cue.source_follows else self._before(cue)
         if named is None and self._is_nested(cue):
             named = self._speakers[-1]
+        if named is None and not cue.source_follows and self._lacks_subject(cue):
+            earlier = next(filter(None, reversed(self._speakers)), None)
+            named = earlier or self._sentence_subject(cue.place)
         self._speakers.append(named)
         self._cues.append(cue)
         return named.name if named else None
@@ -125,6 +129,12 @@ class _Sources:
             return True  # "Smith said in a statement that"
         is_within = any(cue.place in places for places in outer.reported)
         return is_within and {"but", "while"}.isdisjoint(self._words[outer.place : cue.place])
+
+    def _lacks_subject(self, cue: Cue) -> bool:
+        """As after an aside, in "is heard telling", or in "a statement that called"."""
+        before = self._words[cue.source - 1] if cue.source else ""
+        is_participle = self._words[cue.place].endswith("ing") and cue.source == cue.place
+        return before in _NO_SUBJECTS or is_participle
 
     def _notice_until(self, place: int) -> None:
         while self._unnoticed and self._unnoticed[-1].end <= place:
@@ -197,7 +207,7 @@ class _Sources:
         if (own := self._ending.get(end)) and own.named.is_person and words[own.start - 1] == ",":
             return own.named
         commas = [place for place in range(end - 1, 0, -1) if words[place] == ","]
-        named = [own for place in commas if (own := self._named_at(place))]
+        named = list(filter(None, map(self._named_at, commas)))
         return next((own for own in named if own.is_person), named[-1] if named else None)
 
     def _sentence_subject(self, end: int) -> Named | None:
