@@ -13,23 +13,28 @@ from pathlib import Path
 import numpy as np
 
 from propaganda_detection.processing.formats.annotations import read_corpus
-from propaganda_detection.processing.rates.correction import LEAST_REVIEWED, Correction, Sample
 from propaganda_detection.processing.rates.counts import (
     PER_WORDS,
     Counts,
     expected_counts,
     labelled_counts,
 )
-from propaganda_detection.processing.rates.estimates import Estimator
+from propaganda_detection.processing.rates.statistics.correction import (
+    LEAST_REVIEWED,
+    Correction,
+    Sample,
+)
+from propaganda_detection.processing.rates.statistics.estimates import Estimator
 from propaganda_detection.processing.spans import Document
 
-LEAST_COVERAGE, REVIEWED = 0.92, 40
+LEAST_COVERAGE, LEAST_ADJUSTED_COVERAGE, REVIEWED = 0.92, 0.93, 40
 MEASURES = {
-    "Both voices": (None, [1, 1]),
-    "Own voice": (None, [1, 0]),
-    "Quoted": (None, [0, 1]),
-    "Loaded language, own voice": ("Loaded_Language", [1, 0]),
-    "Doubt, own voice": ("Doubt", [1, 0]),
+    "All voices": (None, [1, 1, 1]),
+    "Own voice": (None, [1, 0, 0]),
+    "Quoted": (None, [0, 1, 0]),
+    "Reported": (None, [0, 0, 1]),
+    "Loaded language, own voice": ("Loaded_Language", [1, 0, 0]),
+    "Doubt, own voice": ("Doubt", [1, 0, 0]),
 }
 
 
@@ -50,7 +55,7 @@ def measured(counts: list[Counts]) -> np.ndarray:
     """Shaped (measure, article)."""
     return np.array(
         [
-            [np.dot(article.get(technique, (0, 0)), voices) for article in counts]
+            [np.dot(article.get(technique, (0, 0, 0)), voices) for article in counts]
             for technique, voices in MEASURES.values()
         ]
     )
@@ -91,6 +96,35 @@ def simulate(
     return ((low <= truth) & (truth <= high)).mean(axis=0), (high - low).mean(axis=0)
 
 
+def simulate_adjusted(
+    words: np.ndarray, predicted: np.ndarray, gold: np.ndarray, *, corpus: int, draws: int
+) -> tuple[float, float, float]:
+    """Two outlets that differ only in their mix of two topics, 95/5 against 5/95.
+
+    The topics are the calmer and the shriller half of the articles, by their gold. Gives the
+    coverage of the true ratio, 1, and of the true rate, and the geometric mean of the ratios.
+    """
+    random, groups = np.random.default_rng(0), np.arange(corpus) % 2
+    halves = np.array_split(np.argsort(gold / words), 2)
+    rates = np.array([PER_WORDS * gold[half].sum() / words[half].sum() for half in halves])
+    sample = Sample.within(groups.tolist(), {place: {} for place in range(2 * REVIEWED)})
+    outcomes = []
+    for _ in range(draws):
+        topics = (random.random(corpus) < 0.05 + 0.9 * groups).astype(int)
+        chosen = np.choose(topics, [random.choice(half, corpus) for half in halves])
+        correction = Correction(sample, words[chosen], groups, 2)
+        estimator = Estimator(
+            words[chosen], groups, np.zeros(2, int), strata=topics, correction=correction
+        )
+        known = np.where(np.arange(corpus) < 2 * REVIEWED, gold[chosen], 0)
+        _, low, high, ratio, least, most = estimator.figures(predicted[chosen], known)
+        truth = np.average(rates[topics], weights=words[chosen])
+        is_covered = (low <= truth) & (truth <= high)
+        outcomes.append([least[1] <= 1 <= most[1], is_covered.mean(), np.log(ratio[1])])
+    ratios, rates_covered, logarithm = np.nanmean(outcomes, axis=0)
+    return ratios, rates_covered, np.exp(logarithm)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("ptc", type=Path)
@@ -126,6 +160,15 @@ def main() -> None:
             if reviewed == REVIEWED and row < 2:
                 faults += [f"{name} covers too seldom"] * int(coverage[row, 0] < LEAST_COVERAGE)
                 faults += [f"{name} is no narrower"] * int(width[row, 0] >= width[row, 1])
+    print("\n| Adjusted, 95/5 against 5/95 | Coverage of the ratio | Of the rates | Mean ratio |")
+    print("|---" * 4 + "|")
+    for row, name in enumerate(list(MEASURES)[:2]):
+        ratios, adjusted, mean = simulate_adjusted(
+            words, predicted[row], gold[row], corpus=arguments.corpus, draws=arguments.draws
+        )
+        print(f"| {name} | {ratios:.1%} | {adjusted:.1%} | {mean:.2f} |")
+        if min(ratios, adjusted) < LEAST_ADJUSTED_COVERAGE:
+            faults.append(f"{name} covers too seldom when adjusted")
     if faults:
         sys.exit("; ".join(faults))
 

@@ -109,7 +109,7 @@ class Result:
 
     def compact_record(self) -> dict[str, Any]:
         """The record without the sentences' words, which would repeat the whole text."""
-        sentences = self.sentences and [{**own, "word": None} for own in self.sentences]
+        sentences = [dict(own, word=None) for own in self.sentences or ()]
         return self.record() | ({"sentences": sentences} if sentences else {})
 
 
@@ -140,7 +140,7 @@ def checked(kind: type[_Checked], value: object) -> _Checked:
     from pydantic import ValidationError
 
     try:
-        return _adapter(kind).validate_python(value)  # type: ignore[arg-type, no-any-return]
+        return cast(_Checked, _adapter(kind).validate_python(value))  # type: ignore[arg-type]
     except ValidationError as error:
         fault = error.errors()[0]
         key = next((f"{part}: " for part in fault["loc"][::-1] if isinstance(part, str)), "")

@@ -34,7 +34,7 @@ class EarlierRun:
             self.own_includes_reported |= bool(row.rates and row.rates["reported_rate"] is None)
             seen.update(span["entity_group"] for span in row.spans)
             seen.update(row.rates["techniques"] if row.rates and not run.provenance else ())
-        for result in self._unfiltered():  # Finds a mismatch before anything is written.
+        for result in self.unfiltered():  # Finds a mismatch before anything is written.
             for passage in (*result.spans, *(result.sentences or ())):
                 self.place_keys.update(key for key in PLACE_KEYS if passage.get(key))
             if not result.error:
@@ -53,9 +53,10 @@ class EarlierRun:
         if self.own_includes_reported:
             warnings.warn(f"{self.path}: {OWN_INCLUDES_REPORTED}", stacklevel=1)
         filters = self.provenance.filters
-        return (replace(r, spans=filters.keep(r.spans)) for r in self._unfiltered())
+        return (replace(r, spans=filters.keep(r.spans)) for r in self.unfiltered())
 
-    def _unfiltered(self) -> Iterator[Result]:
+    def unfiltered(self) -> Iterator[Result]:
+        """The results with all the spans that were stored."""
         for article in self._articles:
             yield Result(article, [], article.error) if article.error else self._result(article)
 

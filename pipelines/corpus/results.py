@@ -9,7 +9,7 @@ from propaganda_detection.processing.results import FORMAT_VERSION, Filters, Res
 # A row's own fields in each version. Any other field is a kept column.
 ROW_FIELDS = {1: {"id", "spans", "error", "text_sha256", "format_version"}}
 ROW_FIELDS[2] = ROW_FIELDS[1] | {"rates", "sentences", "not_english"}
-ROW_FIELDS[3] = ROW_FIELDS[2] | {"labelled_by"}
+ROW_FIELDS[3] = ROW_FIELDS[2] | {"labelled_by", "text_sketch"}
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,6 @@ class Tally:
         self.words += result.article.words
         self.spans += len(result.spans)
         self.bad_rows += result.error is not None
-
-
-VOICES = {"own": False, "quoted": True, "all": None}
 
 
 def is_quoted(filters: Filters) -> bool | None:

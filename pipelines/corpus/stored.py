@@ -31,6 +31,7 @@ from propaganda_detection.processing.results import (
     voiced,
     with_defaults,
 )
+from propaganda_detection.processing.text.sketches import Sketch
 
 _RATES_SINCE_3 = dict.fromkeys(("reported_rate", "reported_techniques", "speakers"))
 
@@ -45,6 +46,7 @@ class StoredRow(Result):
     place: str
     version: int
     text_sha256: str
+    text_sketch: str | None
     has_text: bool
     has_voices: bool
 
@@ -56,7 +58,7 @@ class StoredRow(Result):
             return located(article, fitted if self.has_voices else voiced(article.text, fitted))
 
         stored = {field.name: getattr(self, field.name) for field in fields(Result)}
-        joined = {
+        joined: dict[str, Any] = {
             "article": article,
             "spans": whole(self.spans),
             "sentences": self.sentences and whole(self.sentences),
@@ -136,6 +138,7 @@ def stored_row(record: Mapping[str, Any], place: str) -> StoredRow:
         place=place,
         version=version,
         text_sha256=field("text_sha256", str),
+        text_sketch=field("text_sketch", Sketch | None),
         has_text=has_text,
         has_voices=has_voices,
     )

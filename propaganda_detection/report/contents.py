@@ -7,12 +7,12 @@ from typing import Any
 
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.tables.articles import as_text
-from propaganda_detection.processing.formats.tables.columns import plain_name
 from propaganda_detection.processing.rates.comparing import MAX_GROUPS, compare_rates
 from propaganda_detection.processing.rates.comparison import group_name
-from propaganda_detection.processing.rates.tally import Design, Tally, value_name
+from propaganda_detection.processing.rates.tally import Design, Tally
 from propaganda_detection.processing.results import Result
 from propaganda_detection.processing.text.language import is_plainly_not_english
+from propaganda_detection.processing.text.sketches import sketch_of
 from propaganda_detection.report.article_rates import counted_rates, narrowed
 from propaganda_detection.report.figures import figures_of
 from propaganda_detection.report.marks import Marked, mark_of, sentence_marks
@@ -73,7 +73,7 @@ class Contents:
 
         spans, rates = len(result.spans), self._rates_of(result)
         is_foreign = is_plainly_not_english(text)
-        self._tally.add(rates, sorted_by)
+        self._tally.add(rates, sorted_by, sketch_of(text))
         self._spans += spans
         self._foreign += is_foreign
         self._labelled_by = self._labelled_by or result.labelled_by
@@ -146,9 +146,7 @@ class Contents:
         group_by = self._tally.design.group_by
         if not group_by:
             return "", columns
-        cells = {plain_name(str(name)): value for name, value in columns.items()}
-        values = (columns.get(column, cells.get(plain_name(column))) for column in group_by)
-        group = group_name([value_name(value) for value in values])
+        group = group_name([self._tally.value_in(columns, column) for column in group_by])
         if group in self._groups or len(self._groups) < MAX_GROUPS - 1:
             self._groups.add(group)
             return group, columns

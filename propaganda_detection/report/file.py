@@ -47,7 +47,7 @@ def write_comparison(
     technique: str | None = None,
 ) -> None:
     """Write a report's figures alone. The page opens on `technique`, or on all together."""
-    figures = figures_of(comparison) | {"technique": technique}
+    figures = figures_of(comparison, model=model) | {"technique": technique}
     data = settings(comparison.techniques) | edition(figures)
     data |= {"figures": to_json(figures), "model": to_json(model)}
     _write(Page("Propaganda techniques compared", "summary/comparison.js").parts(data), Path(path))

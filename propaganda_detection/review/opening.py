@@ -10,7 +10,7 @@ from propaganda_detection.pipelines.corpus.earlier import EarlierRun
 from propaganda_detection.pipelines.corpus.survey import survey_articles
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.formats.tables.articles import Article
-from propaganda_detection.processing.rates.correction import LEAST_REVIEWED
+from propaganda_detection.processing.rates.statistics.correction import LEAST_REVIEWED
 from propaganda_detection.processing.results import Filters, Result
 from propaganda_detection.review.desk import Desk
 from propaganda_detection.review.journal import Journal

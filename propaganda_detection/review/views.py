@@ -9,7 +9,7 @@ import regex
 
 from propaganda_detection.processing.formats.annotations.review_file import ReviewedArticle
 from propaganda_detection.processing.formats.tables.articles import Article
-from propaganda_detection.processing.rates.correction import LEAST_REVIEWED
+from propaganda_detection.processing.rates.statistics.correction import LEAST_REVIEWED
 from propaganda_detection.processing.results import Filters
 from propaganda_detection.processing.text.language import is_plainly_not_english
 from propaganda_detection.report.options import Shown

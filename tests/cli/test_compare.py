@@ -28,7 +28,7 @@ def make_news():
         outlet = "Herald" if number % 3 else "Post"
         evils = draw.randint(0, 4 if outlet == "Herald" else 8)
         words = [f"Item{number}", *["evil"] * evils, "“really”", "said", "so.\r\n"]
-        text = " ".join(words + ["plain"] * (100 - len(words)))
+        text = " ".join(words + [f"w{number}x{n}" for n in range(100 - len(words))])
         date = f"{draw.randint(1, 28)}/{draw.randint(1, 3)}/2024"
         topic = draw.choice(["war", "sport"])
         rows.append(
@@ -114,7 +114,7 @@ def find(rows, **wanted):
 def test_the_table_and_the_csv_hold_the_models_rates_by_voice(run):
     printed = run("--group-by Outlet --reference Herald --period month --output rates.csv")
     rows = read_csv("rates.csv")
-    assert len(rows) == (3 + 2 * 3) * 3 * 4  # Groups and months, voices, techniques.
+    assert len(rows) == (3 * 4 + 2 * 3) * 4  # Groups by technique, then by month, in each voice.
     post, herald = find(rows, Outlet="Post"), find(rows, Outlet="Herald")
     assert float(post["rate"]) == pytest.approx(0.6 * true_rate(POST), abs=1e-4)
     assert float(post["ratio"]) == pytest.approx(float(post["rate"]) / float(herald["rate"]), 1e-4)
@@ -136,7 +136,7 @@ def test_the_pages_show_the_figures_of_the_csv(run, detect, page):
         (group["name"], table["technique"] or "(all)", voice, name): group[voice][name]
         for table in json.loads(data)["tables"]
         for group in (table["total"], *table["groups"])
-        for voice in ("own", "quoted", "both")
+        for voice in ("own", "quoted", "reported", "both")
         for name in ("rate", "low", "high")
     }
     written = {
@@ -148,7 +148,7 @@ def test_the_pages_show_the_figures_of_the_csv(run, detect, page):
 
 
 def test_a_weak_technique_is_marked_in_the_terminal(run):
-    assert re.search("Doubt† .* Loaded_Language 180 .* can hardly find", run())
+    assert re.search("Loaded_Language 180 .* Doubt† .* can hardly find", run())
     assert re.search("^Doubt†: .* can hardly find", run("--group-by outlet --technique Doubt"))
     assert "†" not in run("--group-by outlet")
     Path("run.jsonl.run.json").unlink()
@@ -170,7 +170,7 @@ def test_what_is_left_out_or_doubtful_is_counted(run, detect):
     printed = run(results="odd-run.jsonl")
     for part in ("All techniques 3 ", "1 article with no words", "1 article that could not be"):
         assert part in printed
-    assert "recurs in 1 article" in printed and "1 article not in English" in printed
+    assert "copies of another text: 1 article" in printed and "1 article not in English" in printed
 
 
 def test_names_stay_text_in_the_csv_and_the_terminal(run, detect):
@@ -200,8 +200,12 @@ def test_a_run_of_the_last_release_says_what_to_run_again(run):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("--output rates.csv --output rates.xlsx", "--output takes .csv, .svg, .html"),
-        ("--output rates.svg", "needs --period"),
+        ("--output rates.csv --output rates.xlsx", "--output takes .csv, .svg, .pdf"),
+        ("--output rates.svg --chart time", "needs --period"),
+        ("--before-after 3/4/2024", "does not name one day"),
+        ("--before-after 2025-01-01", "they date from 2024-01-01 to 2024-03-27"),
+        ("--output r.csv --phrase-table r.csv", "cannot be both"),
+        ("--group-by speaker", "names no speaker"),
         ("--output no/rates.csv", "there is no folder no"),
         ("--output news.csv", "give --overwrite"),
         ("--output news.csv --input news.csv --overwrite", "news.csv is an input"),
@@ -235,7 +239,7 @@ def test_a_reviewed_sample_corrects_the_rates_whatever_it_was_drawn_by(run):
 def test_articles_finished_after_a_skipped_one_are_not_random(run):
     save_review(skipped=[POST[12]["id"]])
     printed = run("--group-by outlet --reviewed review.jsonl")
-    assert re.search(r"Post 60 12 - - [\d.]+ sample too small: 12 reviewed, 20 needed", printed)
+    assert re.search(r"Post 60 12 - - - [\d.]+ sample too small: 12 reviewed, 20 needed", printed)
     assert "Left out as not random: 17 finished articles" in printed
 
 
@@ -326,6 +330,130 @@ def test_what_nobody_reviewed_corrects_nothing(run, detect):
         compare("run.jsonl", reviewed="review.jsonl")
 
 
+def test_techniques_are_written_by_period_only_when_asked(run):
+    def written(line):
+        printed = run(f"--period quarter --output r.csv --overwrite {line}")
+        assert "2024-Q1 180 " in printed
+        return {row["technique"] for row in read_csv("r.csv") if row["period"] != "(all)"}
+
+    assert written("") == {"(all)"}
+    assert written("--technique Doubt") == {"(all)", "Doubt"}
+    assert len(written("--techniques-over-time")) == 4
+
+
+def test_change_is_printed_and_written(run):
+    printed = run("--group-by outlet --period month --before-after 2024-02-01 --output r.csv")
+    rows = read_csv("r.csv")
+    post, before, after = (
+        find(rows, outlet="Post", period=p)
+        for p in ("(all)", "before 2024-02-01", "from 2024-02-01")
+    )
+    january = [row for row in POST if row["date"].endswith("/1/2024")]
+    assert float(before["rate"]) == pytest.approx(0.6 * true_rate(january), abs=1e-4)
+    change = float(post["change"])
+    assert change == pytest.approx(float(after["rate"]) / float(before["rate"]), abs=1e-3)
+    assert f"Post {float(post['trend']) - 1:+.1%} (" in printed and f" {change:.2f} (" in printed
+
+
+@pytest.mark.parametrize("output", ["wire.jsonl", "wire.parquet"])
+def test_reprints_under_other_bylines_are_found_without_their_texts(run, detect, output):
+    stories = {"A": "evil evil evil evil", "B": "evil"}
+    filler = {name: " ".join(f"{name}{n}" for n in range(90)) for name in stories}
+    rows = [
+        {"outlet": name, "text": f"By Writer {n}, for Paper {n}. {words} {filler[name]}"}
+        for name, words in stories.items()
+        for n in range(10)
+    ]
+    save_news(rows, "wire.csv")
+    detect(f"wire.csv --output {output} --keep outlet")
+    printed = run("--group-by outlet --reference B --output r.html", results=output)
+    assert re.search(
+        r"Articles Distinct .* A 10 1 [\d.]+ [\d.]+ .* one text, so no interval", printed
+    )
+    detect(f"wire.csv --spans {output} --group-by outlet --output report.html")
+    for shown in (printed, *(Path(name).read_text("utf-8") for name in ("r.html", "report.html"))):
+        assert "18 articles, which leaves 2 distinct texts" in shown
+
+
+def test_reported_speech_is_the_speakers_and_not_the_outlets(run, detect):
+    texts = ["An evil plan. Jo says you liar.", "Rain fell. Jo says the liar lost again.", "Calm."]
+    save_lines("told.jsonl", [{"text": text, "speaker": "Kim"} for text in texts])
+    detect("told.jsonl --output told.parquet")
+    rates = compare("told.parquet")
+    assert [rates.total(voice).rate for voice in rates.voices] == pytest.approx(
+        [37.5, 0, 112.5, 150]
+    )
+    printed = run("--group-by Speaker --phrases", results="told.parquet")
+    assert "Jo 2 300.00 (" in printed and "Jo: liar (2)" in printed and "evil" not in printed
+    assert "Left out: 1 article with no named speaker" in printed
+    assert "Kim 3 37.50" in run("--group-by speaker --input told.jsonl", results="told.parquet")
+
+
+def test_an_earlier_run_says_that_its_own_voice_includes_reported_speech(run):
+    old = str(ROOT / "tests/released/runs-2/run.jsonl")
+    printed = run(results=old)
+    assert "own voice includes reported speech" in printed and "Reported" not in printed
+    assert "run `propaganda detect` again" in run("--group-by speaker", 1, old)
+
+
+def test_phrases_are_counted_by_article_and_set_a_group_apart(run, detect):
+    rows = [row | {"text": f"{row['text']} liar liar"} if row in POST[:15] else row for row in NEWS]
+    save_news(rows, "liars.csv")
+    detect("liars.csv --output liars.jsonl --keep outlet")
+    printed = run("--group-by outlet --phrase-table p.csv", results="liars.jsonl")
+    evil = sum("evil" in row["text"] for row in POST)
+    assert f"Post: evil ({evil}); liar (15)" in printed and "really" not in printed
+    assert "apart, with counts of articles: Post: liar (15; 0 elsewhere) These" in printed
+    listed = {(r["outlet"], r["kind"], r["technique"], r["articles"]) for r in read_csv("p.csv")}
+    assert ("Post", "commonest", "Name_Calling,Labeling", "15") in listed
+
+
+@pytest.mark.parametrize("name", ["sides.csv", "sides.jsonl"])
+def test_a_table_of_ids_adds_columns_to_those_that_were_kept(run, name):
+    rows = [{"Key": row["id"], "side": row["outlet"].upper()} for row in NEWS[:0:-1]]
+    rows.append({"Key": "other", "side": "POST"})
+    save_news(rows, name) if name.endswith("csv") else save_lines(name, rows)
+    line = f"--input {name} --group-by side --period month"
+    assert "give its ids with --id-column" in run(line, 1)
+    printed = run(f"{line} --id-column key")
+    assert f"POST 59 {0.6 * true_rate(POST[1:]):.2f} (" in printed and "POST / 2024-01" in printed
+    assert "1 article whose id --input lacks, such as 'n0'" in printed
+    assert "The run lacks 1 id of --input, such as 'other'" in printed
+
+
+@pytest.mark.parametrize(
+    ("ids", "message"), [(["n1", "n1"], "the id 'n1' twice"), ([1, 2], "no id of --input")]
+)
+def test_ids_that_cannot_be_joined_are_refused(run, ids, message):
+    save_lines("ids.jsonl", [{"id": id_, "side": n} for n, id_ in enumerate(ids)])
+    assert message in run("--input ids.jsonl --group-by side", 1)
+
+
+def test_several_reviewers_are_averaged_and_their_agreement_is_printed(run):
+    save_labels(NEWS)
+    lines = read_lines("labels.jsonl")
+    save_lines("lax.jsonl", [line | {"spans": line["spans"][:1]} for line in lines])
+    rates = compare("run.jsonl", reviewed=["labels.jsonl", "lax.jsonl"])
+    strict, lax = (
+        sum(len(line["spans"]) for line in lines),
+        sum(bool(line["spans"]) for line in lines),
+    )
+    assert rates.total().rate == pytest.approx(10 * (strict + lax) / 2 / len(NEWS))
+    assert rates.agreement.span_f1 == pytest.approx(2 * lax / (strict + lax))
+    printed = run("--reviewed labels.jsonl --reviewed lax.jsonl")
+    assert f"Krippendorff's alpha by word {rates.agreement.alpha:.2f}" in printed
+    assert "given twice" in run("--reviewed lax.jsonl --reviewed lax.jsonl", 1)
+
+
+def test_figures_are_written_in_three_formats(run):
+    run("--group-by outlet --output g.svg --output g.pdf --output g.png")
+    for name, signature in (("g.svg", b"<?xml"), ("g.pdf", b"%PDF"), ("g.png", b"\x89PNG")):
+        assert Path(name).read_bytes().startswith(signature)
+    assert "Model: base." in " ".join(
+        " ".join(ElementTree.parse("g.svg").getroot().itertext()).split()
+    )
+
+
 def test_the_command_loads_no_model_library(run):
     script = (
         "import sys; sys.argv[0] = 'propaganda'; from propaganda_detection.cli.main import main;"
@@ -351,7 +479,7 @@ def test_the_manuals_worked_example(tmp_path, monkeypatch, capsys):
     documented = re.findall(r"`(\w+)`", re.search(r"## The CSV\n(.*?)\n## ", manual, re.S)[1])
     assert set(read_csv("rates.csv")[0]) - set(documented) == {"outlet"}
     assert float(find(read_csv("rates.csv"), outlet="Beacon")["ratio"]) > 2
-    assert len(ElementTree.parse("rates.svg").findall("{*}g")) == 2
+    assert "Beacon (12)" in ElementTree.parse("rates.svg").getroot().itertext()
 
     exec(re.search(r"```py\n(.*?)```", manual, re.S)[1], {})
     assert Path("again.csv").read_bytes() == Path("rates.csv").read_bytes()

@@ -10,6 +10,7 @@ import pytest
 from propaganda_detection import report
 from propaganda_detection.processing.formats.annotations import read_corpus
 from propaganda_detection.processing.spans import Document, Span
+from propaganda_detection.processing.text.sketches import sketch_of
 from propaganda_detection.report.options import Shown
 from tests.corpus.command import TEXTS, files, read_csv, read_lines, write_csv, write_news
 from tests.corpus.fake_detector import FakeDetector, rates_of, spans_of
@@ -29,6 +30,7 @@ def test_json_lines_have_every_article_in_order(detect):
             "rates": rates_of(text),
             "text_sha256": hashlib.sha256(text.encode()).hexdigest(),
             "format_version": 3,
+            "text_sketch": sketch_of(text),
         }
         for (id, text), outlet in zip(TEXTS.items(), ["Post", "Herald", "Post"], strict=True)
     ]

@@ -59,7 +59,8 @@ def test_articles_that_are_left_out_are_listed_past_the_limit_of_the_list(report
 
 
 def test_the_figures_are_those_of_the_comparison(report_data):
-    texts = [SAMPLE[: 300 + 40 * n] + " A betrayal." * (n % 5) for n in range(12)]
+    fillers = [" ".join(f"w{n}x{place}" for place in range(200)) for n in range(12)]
+    texts = [f"{SAMPLE[: 300 + 40 * n]}{' A betrayal.' * (n % 5)} {fillers[n]}" for n in range(12)]
     articles = [with_levels(article(n, t, outlet=n % 2, topic=n % 3)) for n, t in enumerate(texts)]
     tally = Tally(Design(group_by=("outlet", "topic")))
     for entry in articles:
@@ -69,7 +70,7 @@ def test_the_figures_are_those_of_the_comparison(report_data):
     assert comparison.notes[0] in figures["notes"]
     assert [table["technique"] for table in figures["tables"] if table["isWeak"]] == ["Slogans"]
     for table in figures["tables"]:
-        for voice in ("own", "quoted", "both"):
+        for voice in ("own", "quoted", "reported", "both"):
             shown = [
                 (g["name"], *map(g[voice].get, ("rate", "low", "high"))) for g in table["groups"]
             ]

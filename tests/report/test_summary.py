@@ -105,7 +105,7 @@ def test_outlets_are_ranked_by_their_own_voice_with_quoted_speech_beside_it(page
     articles = [with_levels(article(name, t + " x" * 94, outlet=name)) for name, t in texts.items()]
     open_report(articles, group_by="outlet", evaluation=EVALUATION)
     assert texts_of(page, "#groups bdi") == ["Ranter", "Quoter"]
-    assert texts_of(page, "#groups .detail span") == ["0.0", "13.5"]
+    assert texts_of(page, "#groups .detail span") == ["0.0", "0.0", "13.5", "0.0"]
     assert "These are the model's rates" in page.locator(".basis").inner_text()
     assert texts_of(page, "#techniques tbody th") == ["Loaded language", "Slogan †"]
     page.get_by_label("Whose words").select_option(label="All voices")
@@ -124,8 +124,11 @@ def test_a_comparison_shows_ratios_and_the_chart_over_time(page, tmp_path):
     write_comparison(compare_rates(tally, reference="Post"), tmp_path / "rates.html", model="base")
     page.set_viewport_size(PHONE)
     page.goto((tmp_path / "rates.html").as_uri())
-    assert texts_of(page, ".totals dd") == ["12", "1,200", "13.5", "0.0"]
-    assert texts_of(page, "#groups td:last-child span") == ["× 2.00", "× 1.00"]
+    assert texts_of(page, ".totals dd") == ["12", "1,200", "13.5", "0.0", "0.0"]
+    assert [text for text in texts_of(page, "#groups td span") if "×" in text] == [
+        "× 2.00",
+        "× 1.00",
+    ]
     picture = page.locator("#time img:visible")
     assert picture.evaluate("image => image.decode().then(() => image.naturalWidth)") <= 400
     assert "2024" in picture.get_attribute("src")

@@ -9,6 +9,7 @@ from propaganda_detection.pipelines.corpus.outputs.contents import Contents
 from propaganda_detection.pipelines.corpus.results import FORMAT_VERSION, ROW_FIELDS
 from propaganda_detection.processing.formats.tables.articles import as_text
 from propaganda_detection.processing.results import Result
+from propaganda_detection.processing.text.sketches import sketch_of
 
 _OWN_FIELDS = ROW_FIELDS[FORMAT_VERSION]
 _ROW_GROUP_ROWS, _ROW_GROUP_CHARACTERS = 2_000, 1_000_000
@@ -79,10 +80,12 @@ def _schema(contents: Contents) -> Any:
             "error": text,
             "text_sha256": text,
             "format_version": integer,
+            "text_sketch": text,
         }
     )
 
 
 def _records(results: Iterable[Result], contents: Contents) -> Iterator[dict[str, Any]]:
     for result in results:
-        yield contents.at_level(result).record(contents.kept(result, _OWN_FIELDS))
+        record = contents.at_level(result).record(contents.kept(result, _OWN_FIELDS))
+        yield record | {"text_sketch": sketch_of(result.article.text)}

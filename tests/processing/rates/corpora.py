@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from propaganda_detection.processing.rates.correction import Sample
+from propaganda_detection.processing.rates.statistics.correction import Sample
 from propaganda_detection.processing.rates.tally import Design, Tally
+from propaganda_detection.processing.text.sketches import sketch_of
 
 
 def rates_of(words, own, quoted=0.0, technique="Doubt"):
@@ -16,18 +17,22 @@ def rates_of(words, own, quoted=0.0, technique="Doubt"):
         "quoted_rate": quoted,
         "techniques": {technique: own + quoted},
         "own_techniques": {technique: own},
+        "reported_rate": 0.0,
+        "reported_techniques": {technique: 0.0},
+        "speakers": [],
     }
 
 
-def tally_of(words, own, design=None, quoted=0.0, **columns):
+def tally_of(words, own, design=None, quoted=0.0, texts=None, **columns):
     tally = Tally(design or Design())
     for place, counts in enumerate(np.broadcast(words, own, quoted)):
-        tally.add(rates_of(*counts), {name: values[place] for name, values in columns.items()})
+        own_columns = {name: values[place] for name, values in columns.items()}
+        tally.add(rates_of(*counts), own_columns, texts and sketch_of(texts[place]))
     return tally
 
 
 def sample_of(gold, places, strata=None):
-    counts = {int(p): {None: (gold[p], 0.0), "Doubt": (gold[p], 0.0)} for p in places}
+    counts = {int(p): {None: (gold[p], 0, 0), "Doubt": (gold[p], 0, 0)} for p in places}
     return Sample.within(strata or [()] * len(gold), counts)
 
 

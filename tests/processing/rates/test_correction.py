@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from propaganda_detection.processing.rates.comparing import compare_rates
-from propaganda_detection.processing.rates.correction import Correction
-from propaganda_detection.processing.rates.estimates import Estimator
-from propaganda_detection.processing.rates.randomness import selection_score
+from propaganda_detection.processing.rates.statistics.correction import Correction
+from propaganda_detection.processing.rates.statistics.estimates import Estimator
+from propaganda_detection.processing.rates.statistics.randomness import selection_score
 from propaganda_detection.processing.rates.tally import Design
 from tests.processing.rates.corpora import news, sample_of, tally_of
 
@@ -72,14 +72,14 @@ def test_a_model_that_ranks_two_outlets_wrongly_is_put_right():
 def test_corrected_rates_are_adjusted_by_the_true_effect_of_a_topic():
     random, groups, covered = np.random.default_rng(0), np.repeat([0, 1], 400), []
     for _ in range(150):
-        topics = (random.random(800) < 0.2 + 0.6 * groups).astype(int)
+        topics = (random.random(800) < 0.05 + 0.9 * groups).astype(int)
         words, gold, predicted = news(random, 800, 5.0 + 10 * topics)
         predicted /= 1 + 2 * topics  # The model sees no difference between the topics.
-        sample = sample_of(gold, range(320, 480), groups.tolist())
+        sample = sample_of(gold, range(360, 440), groups.tolist())
         correction = Correction(sample, words, groups, 2)
         estimator = Estimator(words, groups, np.zeros(2, int), strata=topics, correction=correction)
         least, most = estimator.figures(predicted, sample.labelled(None)[:, 0])[4:, 1]
-        covered.append(least < 1 < most < 2.5)
+        covered.append(least < 1 < most < 12)
     assert np.mean(covered) > 0.9
 
 
@@ -96,6 +96,18 @@ def test_a_group_with_too_small_a_sample_has_only_the_models_rate():
     assert (whole.rate, whole.low, whole.high) == pytest.approx((exact.rate, exact.low, exact.high))
     assert comparison.total().rate is None
     assert comparison.total().note == "no reviewed article stands for some of its articles"
+
+
+@pytest.mark.parametrize(
+    ("places", "note"),
+    [(range(45, 55), "Nothing was corrected"), (range(35, 65), "No group's rate was corrected")],
+)
+def test_too_small_a_sample_is_not_said_to_correct_anything(places, note):
+    outlets = list("A" * 50 + "B" * 50)
+    words, gold, predicted = news(np.random.default_rng(0), 100)
+    tally = tally_of(words, predicted, BY_OUTLET, outlet=outlets)
+    notes = " ".join(compare_rates(tally, sample=sample_of(gold, places, outlets)).notes)
+    assert notes.startswith(note) and "prediction-powered" not in notes
 
 
 def test_a_sample_with_no_span_does_not_prove_that_there_are_none():

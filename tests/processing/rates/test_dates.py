@@ -34,6 +34,10 @@ def periods(*arguments, **design):
         ),
         *("25/03/2024 - 10:30", "2024-03-25 10.30.15", "25\xa0March\xa02024", "2024年3月25日"),
         *("25/3 2024", "25 03 2024", "٢٥/٠٣/٢٠٢٤"),
+        *("10.30 25 March 2024", "Mon 25 Mar 2024 10.30 GMT", "March 25, 2024 | 10:30am"),
+        *("2024032512", "202403251230", "10.11.12 25/03/2024", "25 March 2024, 5 pm", "25.03.24"),
+        *("Mon Mar 25 10:30:00 +0000 2024", "25 Mar 2024 23:00:00 -0800", "25 March 2024 10h30"),
+        *("25/Mar/2024:10:30:00 +0000", "25.03.2024 10.30", "2024 March 25", "03/25/24 20:15"),
         *(45376, "45376.75", 1711368000, 1711368000000, 1711368000.5),
     ],
 )
@@ -53,6 +57,7 @@ def test_no_separator_settles_the_order_of_day_and_month(written):
     [
         ("week", ["2024-W01", "2025-W01"]),
         ("month", ["2024-01", "2024-12", "2025-01"]),
+        ("quarter", ["2024-Q1", "2024-Q4", "2025-Q1"]),
         ("year", ["2024", "2025"]),
     ],
 )
@@ -84,7 +89,23 @@ def test_dates_in_both_orders_are_refused(order):
 
 @pytest.mark.parametrize(
     "written",
-    ["", None, "n/a", "March 2024", "2024", "25 March", "Monday", "31/02/2024", "0001-01-01", "7"],
+    [
+        "",
+        None,
+        "n/a",
+        "March 2024",
+        "2024",
+        "25 March",
+        "Monday",
+        "31/02/2024",
+        "0001-01-01",
+        "7",
+        "25-26 March 2024",
+        "March 25 to 26, 2024",
+        "25-26/03/2024",
+        "25 March 2024 (3 min read)",
+        "Q1 2024",
+    ],
 )
 def test_a_date_that_names_no_day_is_never_guessed(written):
     comparison = compared([written, "2024-03-25"])
@@ -98,6 +119,8 @@ def test_a_date_that_names_no_day_is_never_guessed(written):
 def test_a_partial_date_serves_a_period_that_it_names():
     assert periods(["March 2024", "2024-03", "03/2024", 202403], "month") == ["2024-03"]
     assert compared(["March 2024", "2024-03", "03/2024", 202403], "month").notes[1:] == []
+    assert compared(["25-26 March 2024", "2024-03-01"], "month").notes[1:] == []
+    assert compared(["Q1 2023", "2023-Q1", "March 2024"], "quarter").notes[1:] == []
     assert periods([2023, 2024.0], "year") == ["2023", "2024"]
     with pytest.raises(InputError, match="no value in column 'date' names a month, such as '2023'"):
         periods([2023], "month")

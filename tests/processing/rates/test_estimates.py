@@ -5,8 +5,8 @@ from scipy import stats
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.rates.comparing import compare_rates
 from propaganda_detection.processing.rates.counts import labelled_counts
-from propaganda_detection.processing.rates.estimates import Estimator
-from propaganda_detection.processing.rates.regression import Regression
+from propaganda_detection.processing.rates.statistics.estimates import Estimator
+from propaganda_detection.processing.rates.statistics.regression import Regression
 from propaganda_detection.processing.rates.tally import Design, Tally
 from propaganda_detection.processing.spans import Span
 from tests.processing.rates.corpora import news, rates_of, tally_of
@@ -74,7 +74,7 @@ def test_articles_with_no_like_are_left_out_and_counted():
     assert [row.rate for row in comparison.select()] == [pytest.approx(2), pytest.approx(4), None]
     assert [(row.articles, row.words) for row in comparison.select()] == [(2, 2000)] * 2 + [(0, 0)]
     assert comparison.select()[2].note == "no articles to compare"
-    assert "leave out 2 articles" in comparison.notes[1]
+    assert "leave out 2 articles" in comparison.notes[2]
     with pytest.raises(InputError, match="no two groups share a value of topic"):
         compare_rates(tally_of([9, 9], 1, LIKE_WITH_LIKE, outlet="AB", topic="xy"))
 
@@ -97,10 +97,65 @@ def test_the_regression_agrees_with_its_textbook_form():
     covariance = gradient @ sandwich @ gradient.T
     errors = np.sqrt(covariance.diagonal())
 
-    fit = Regression(words, groups, strata, 3).fit(counts, counts, np.zeros(3, int))
+    fit = Regression(words, groups, strata, 3, np.arange(90)).fit(counts, np.zeros(3, int))
     assert fit.spans * fit.scale == pytest.approx(np.exp(effects[:3]) * mix.sum())
     assert np.sqrt(fit.variance) / fit.spans == pytest.approx(errors)
     assert fit.correlation[1:] == pytest.approx((covariance[0] / errors / errors[0])[1:])
+
+
+def test_ratios_and_trends_are_those_of_statsmodels():
+    models = pytest.importorskip("statsmodels.genmod.api")
+    random = np.random.default_rng(0)
+    groups, strata, times = (random.integers(size, size=900) for size in (2, 3, 8))
+    words, counts, _ = news(random, 900, (4.0 + 3 * groups + 5 * strata) * 1.1 ** (times * groups))
+    families = np.arange(900) // 2
+    ours = Estimator(words, groups, np.zeros(2, int), strata=strata, families=families)
+
+    def theirs(*further):
+        design = np.column_stack([np.ones(900), np.eye(3)[strata][:, 1:], groups, *further])
+        model = models.GLM(counts, design, models.families.Poisson(), exposure=words)
+        fit = model.fit(cov_type="cluster", cov_kwds={"groups": families})
+        return np.exp([fit.params[-1], *fit.conf_int()[-1]])
+
+    assert ours.figures(counts)[3:, 1] == pytest.approx(theirs(), rel=0.005)
+    trend = theirs(times * (1 - groups), times * groups)
+    assert ours.trends(times, counts)[:, 1] == pytest.approx(trend, rel=0.002)
+
+
+def test_reprints_are_as_uncertain_as_the_texts_that_they_repeat():
+    def compared(copies):
+        texts = [f"Story {n} " * 20 for n in range(6)] * copies
+        counts, outlets = [30, 12, 21, 1, 4, 2] * copies, "AAABBB" * copies
+        return compare_rates(
+            tally_of(1000, counts, BY_OUTLET, texts=texts, outlet=outlets), reference="B"
+        )
+
+    once, tenfold = compared(1), compared(10)
+    for name in ("rate", "low", "high", "ratio", "ratio_low", "ratio_high"):
+        assert getattr(tenfold.select()[0], name) == pytest.approx(getattr(once.select()[0], name))
+    assert (tenfold.select()[0].articles, tenfold.select()[0].distinct) == (30, 3)
+    assert "54 articles, which leaves 6 distinct texts" in tenfold.notes[1]
+
+
+def test_spellings_of_one_name_are_one_group():
+    outlets = ["Beacon", "BEACON", "Caf\u00e9 Post", "Cafe\u0301 Post\u200b", "Cafe Post"]
+    comparison = compare_rates(tally_of([9] * 5, 1, BY_OUTLET, outlet=outlets), reference="beacon")
+    sizes = {row.name: row.articles for row in comparison.select()}
+    assert sizes == {"Beacon": 2, "Caf\u00e9 Post": 2, "Cafe Post": 1}
+    assert "2 spellings, such as 'BEACON' as 'Beacon' in outlet" in comparison.notes[1]
+
+
+def test_groups_are_ranked_by_rate_and_small_ones_can_be_left_out():
+    def compared(least):
+        design = Design(("outlet",), min_articles=least)
+        return compare_rates(tally_of(1000, [1, 1, 1, 5, 5, 90], design, outlet="AAABBC"))
+
+    assert [row.name for row in compared(1).ranked()] == ["B", "A", "C"]
+    assert [row.name for row in compared(3).ranked()] == ["A"]
+    assert compared(3).total().articles == 6
+    assert "2 groups of under 3 articles, with 3 articles" in compared(3).notes[1]
+    with pytest.raises(InputError, match="no group has 4 articles; the largest has 3"):
+        compared(4)
 
 
 @pytest.mark.parametrize("is_adjusted", [False, True])
@@ -122,7 +177,8 @@ def test_intervals_cover_the_true_rate_and_ratio_95_times_in_100(is_adjusted):
 def test_a_place_with_two_labels_counts_once():
     text = 'Those vile crooks said "utter rubbish" again.'
     spans = [Span(6, 17, "Name"), Span(6, 10, "Loaded"), Span(24, 37, "Loaded"), Span(39, 44)]
-    assert labelled_counts(text, spans) == {None: (2, 1), "Name": (0.5, 0), "Loaded": (0.5, 1)}
+    counts = {None: (1, 1, 1), "Name": (0.5, 0, 0), "Loaded": (0.5, 1, 0)}
+    assert labelled_counts(text, spans) == counts
 
 
 @pytest.mark.parametrize(

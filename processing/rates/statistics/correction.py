@@ -6,14 +6,18 @@ that a rate is a ratio of two sums, and that articles may be drawn with unequal 
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from propaganda_detection.processing.rates.counts import Counts
+from propaganda_detection.processing.rates.statistics.regression import Regression
 from propaganda_detection.processing.rates.tally import numbered
+from propaganda_detection.processing.results import VOICES
 
 LEAST_REVIEWED = 20
 _MOST_TRUST, _PRIOR_ARTICLES = 2.0, 10
+_PRIOR_SHARE, _UNREVIEWED = 0.25, 0.25  # Each is a part of one reviewed article.
 
 
 @dataclass(frozen=True)
@@ -43,16 +47,38 @@ class Sample:
 
     def labelled(self, technique: str | None) -> np.ndarray:
         """The reviewed counts, shaped as `Tally.counts`, with zeros for the other articles."""
-        labelled = np.zeros((len(self.weights), 2))
+        labelled = np.zeros((len(self.weights), len(VOICES)))
         for place, counts in self.counts.items():
-            labelled[place] = counts.get(technique, (0.0, 0.0))
+            labelled[place] = counts.get(technique, 0.0)
         return labelled
+
+
+class Strata(NamedTuple):
+    """For each article: the number of its stratum, and the model's effect for that."""
+
+    numbers: np.ndarray
+    effects: np.ndarray
+
+
+class Counted(NamedTuple):
+    """For each article: stand-ins for its count, and the standard error that the sample leaves."""
+
+    counts: np.ndarray
+    scattered: np.ndarray
+    spread: np.ndarray
 
 
 class Correction:
     """What a sample can say about each of some groups, which are numbered from 0."""
 
-    def __init__(self, sample: Sample, words: np.ndarray, groups: np.ndarray, size: int) -> None:
+    def __init__(
+        self,
+        sample: Sample,
+        words: np.ndarray,
+        groups: np.ndarray,
+        size: int,
+        families: np.ndarray | None = None,
+    ) -> None:
         self._words, self._groups, self._size = words, groups, size
         self._reviewed = np.array(sorted(sample.counts), int)
         weights = sample.weights[self._reviewed]
@@ -63,19 +89,29 @@ class Correction:
 
         self.reviewed = np.bincount(groups[self._reviewed], minlength=size)
         self.weight = np.maximum(self._mean(self._sum(self._weights**2), self._weights), 1.0)
-        effective = self._mean(self._sum(weights) ** 2, weights**2).round(6)
+        # Near copies in a sample tell no more than one of them does.
+        units = self._reviewed if families is None else families[self._reviewed]
+        copies = np.unique(units * size + groups[self._reviewed], return_inverse=True)[1]
+        together = np.bincount(copies, weights)[copies]
+        effective = self._mean(self._sum(weights) ** 2, weights * together).round(6)
         is_whole = self.reviewed == np.bincount(groups, minlength=size)
         self.is_covered = self._total(np.isinf(sample.weights)) == 0
         self.is_enough = self.is_covered & (is_whole | (effective >= LEAST_REVIEWED))
         self.freedom = np.where(is_whole, self.reviewed - 1, effective - 2)
 
-    def counts(self, predicted: np.ndarray, labelled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def counts(
+        self, predicted: np.ndarray, labelled: np.ndarray, strata: Strata | None = None
+    ) -> Counted:
         """Stand-ins for each article's true count: to be summed, and to measure the variance on.
 
         Each article gets what the sample leads one to expect of it. A reviewed one also carries
         its error for all the articles that it stands for.
         """
-        weights, groups, words = self._weights, self._groups, self._words
+        weights, groups, words = (
+            self._weights,
+            self._groups,
+            self._words * (strata.effects if strata else 1),
+        )
         reviewed, own_groups = self._reviewed, groups[self._reviewed]
         sample_words = weights * words[reviewed]
 
@@ -91,13 +127,64 @@ class Correction:
 
         # An error looks smaller for its article's part in the fit. Errors also grow with the
         # prediction, so a sample that missed the rants would understate them.
-        leverage = trust_leverage + sample_words / self._sum(sample_words)[own_groups]
+        leverage = (
+            trust_leverage
+            + sample_words * self._mean(np.ones(self._size), sample_words)[own_groups]
+        )
+        if strata:
+            own_strata = strata.numbers[reviewed]
+            leverage += 1 / (np.bincount(own_strata)[own_strata] + _PRIOR_SHARE)
         missed = self._mean(self._total(predicted), weights * predicted[reviewed] * self._stretch)
         inflation = np.sqrt(np.clip(missed, 1, 4))[own_groups] / np.maximum(1 - leverage, 0.25)
         counts, scattered = expected.copy(), expected.copy()
         counts[reviewed] += weights * errors
         scattered[reviewed] += errors + (weights - 1) * errors * inflation
-        return counts, scattered
+        spread = (
+            self._spread(strata.numbers, expected, errors * inflation) if strata else 0 * counts
+        )
+        return Counted(counts, scattered, spread)
+
+    def stratum_factors(
+        self, predicted: np.ndarray, labelled: np.ndarray, strata: np.ndarray
+    ) -> np.ndarray:
+        """For each article, the factor by which the model errs on its stratum, in any group.
+
+        Without it, an error on a group's usual topic would be taken for one on the group. A
+        made-up group, on which the model is right, draws the factors of rare strata together.
+        """
+        reviewed, width, size = self._reviewed, int(strata.max(initial=0)) + 1, self._size
+        if not (labelled.sum() and predicted.sum()):
+            return np.ones(len(strata))
+        exposure = (predicted / predicted.sum() + self._words / self._words.sum())[reviewed]
+        prior = np.full(width, _PRIOR_SHARE * max(labelled[reviewed].mean(), 1))
+        regression = Regression(
+            np.r_[exposure, np.full(width, exposure.mean())],
+            np.r_[self._groups[reviewed], np.full(width, size)],
+            np.r_[strata[reviewed], np.arange(width)],
+            size + 1,
+            np.arange(len(reviewed) + width),
+        )
+        effects = regression.effects(np.r_[labelled[reviewed], prior])[-width:]
+        return np.asarray(np.nan_to_num(effects, nan=1.0)[strata])
+
+    def _spread(self, strata: np.ndarray, expected: np.ndarray, errors: np.ndarray) -> np.ndarray:
+        """The standard error that each article adds, if it errs as its group or its stratum does.
+
+        An adjustment can hang on a stratum that is rare in its group, where the few errors in
+        the sample say little of their own variance. If none of its articles was reviewed, it is
+        taken to be more uncertain than if one had been.
+        """
+        weights, groups, reviewed = self._weights, self._groups, self._reviewed
+        cells = np.unique(strata * self._size + groups, return_inverse=True)[1]
+        sizes = np.bincount(cells)
+        shares = sizes / np.maximum(np.bincount(cells[reviewed], minlength=len(sizes)), _UNREVIEWED)
+        usual = np.maximum(expected, 0)
+        dispersion = self._mean(self._sum(weights * errors**2), weights * usual[reviewed])
+        width, own_strata = int(strata.max(initial=0)) + 1, strata[reviewed]
+        squares, totals = (np.bincount(own_strata, v, width) for v in (errors**2, usual[reviewed]))
+        in_stratum = squares / np.maximum(totals, 1)
+        larger = np.maximum(dispersion[groups], in_stratum[strata])
+        return np.asarray(np.sqrt(larger * usual * (shares[cells] - 1)))
 
     def _trust(
         self, excess: np.ndarray, true_excess: np.ndarray, baseline: np.ndarray, scaled: np.ndarray

@@ -1,0 +1,1 @@
+"""Estimates and their intervals, on plain arrays."""
