@@ -7,7 +7,8 @@ import propaganda_detection
 from benchmarks.score_table import with_table
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / name for name in ("README.md", "CHANGELOG.md", "labels/README.md")]
+PAGES += sorted((ROOT / "docs").glob("*.md"))
 
 
 def examples(page):
