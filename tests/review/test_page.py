@@ -78,7 +78,8 @@ def test_by_keyboard_alone_with_undo_across_articles_and_a_reload(review, page):
 
 
 def test_by_mouse_to_a_downloaded_report(review, page):
-    write_table("one.csv", [f"{TEXT} {MARKUP}"], title=[MARKUP])
+    markup = MARKUP.removesuffix("&amp;")  # A table's reader decodes entities.
+    write_table("one.csv", [f"{TEXT} {markup}"], title=[markup])
     with review("one.csv") as client:
         start(page, client)
         page.locator("mark", has_text="evil").click()
@@ -102,10 +103,10 @@ def test_by_mouse_to_a_downloaded_report(review, page):
         control(page, "Mark as done").click()
         expect(page.locator("dialog h2")).to_have_text("2 suggestions still to decide")
         control(page, "Reject them").click()
-        assert texts_of(page, "h1") == [MARKUP]
+        assert texts_of(page, "h1") == [markup]
         open_download(page, control(page, "Download report"))
     assert texts_of(page, "mark") == ["evil plan", "Nobody knows"]
-    assert shown_text(page) == f"{TEXT} {MARKUP}"
+    assert shown_text(page) == f"{TEXT} {markup}"
     assert texts_of(page, ".badge") == ["Reviewed"]
 
 
@@ -323,3 +324,11 @@ def test_done_waits_with_a_clash_that_covers_no_words_on_a_phone(review, page):
         control(page, "Use mine").click()
         assert [status for *_, status in on_disk(page)] == ["rejected"] * 3
         assert client.rows()[0]["status"] == "done"
+
+
+def test_a_key_takes_the_editor_to_a_strong_passage(review, page):
+    write_table("one.csv", [f"Is it really so? {TEXT}"])
+    with review("one.csv") as client:
+        start(page, client)
+        press(page, "2 a")
+        assert on_disk(page) == [("evil", EVIL, "kept")]

@@ -233,3 +233,12 @@ def test_a_readers_warning_is_on_the_page_and_in_its_report(page, url):
     open_download(page, control(page, "Download"))
     assert "run OCR" in texts_of(page, ".omissions")[-1]
     assert texts_of(page, ".badge") == ["Unfinished review"]
+
+
+def test_a_jump_brings_the_panel_back_from_above_the_filters(page, url):
+    page.set_viewport_size({"width": 1280, "height": 500})
+    start(page, url)
+    side = page.locator(".side")
+    assert side.evaluate("side => (side.scrollTop = 200, side.scrollTop)") > 0
+    press(page, "2")
+    assert side.evaluate("side => side.scrollTop") == 0

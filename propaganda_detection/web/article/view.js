@@ -18,7 +18,7 @@ import { tooltipFor } from "./tooltip.js";
 /**
  * @typedef {object} ViewOptions
  * @property {Child} [panel] Goes beside the text.
- * @property {boolean} [isPlain] Draws every span, with no filters, passages or cautions.
+ * @property {boolean} [isPlain] Draws every span, with no filters or cautions.
  * @property {string | null} [review] Whether a reader's review of the spans is "finished" or "unfinished".
  * @property {Notes} [notes]
  * @property {(span: Mark, isByKey: boolean) => void} [onChoose]
@@ -45,7 +45,7 @@ export function articleView({ text, spans, gold, sentences = [], isForeign }, op
     draw();
     onFilter?.();
   });
-  const passages = !isPlain && needsGuide(spans) ? passageList(text, onJump ?? jumpTo) : null;
+  const passages = needsGuide(spans) ? passageList(text, onJump ?? jumpTo) : null;
   /** @type {ReturnType<typeof drawHighlights>} */
   let drawing = { spansOf: new Map(), runs: [] };
   const tooltip = tooltipFor(body, (target) => drawing.spansOf.get(target), onChoose);
@@ -68,9 +68,9 @@ export function articleView({ text, spans, gold, sentences = [], isForeign }, op
     const [real, visible] = [all, shown].map((some) => some.filter((span) => !span.isDraft));
     tooltip.close();
     drawing = drawHighlights(text, blocks, shown, shaded(shades, real), notes);
+    passages?.update(visible);
     if (isPlain) return;
     filters.update(real);
-    passages?.update(visible);
     const standing = visible.filter((span) => !isRejected(span)).length;
     status.textContent = gold ? verdictCounts(shown) : shownCount(standing, real.length, isForeign, review);
     const { threshold, techniques } = filtersOn(real);

@@ -57,6 +57,8 @@ export function sightOf({ body, geometry }, words, panel) {
     showCurrent() {
       const pieces = currentPieces();
       if (!pieces.length) return;
+      // The filters below the panel may have scrolled it away.
+      panel.parentElement?.scrollTo(0, 0);
       const [{ top }, { bottom }] = [pieces[0], pieces[pieces.length - 1]].map((piece) =>
         piece.getBoundingClientRect(),
       );

@@ -1,4 +1,4 @@
-// The paste box. It only ever holds her own text: the sample is a result to look at, under an empty box.
+// The paste box. It only ever holds her own text: an invented sample is a result to look at, under an empty box.
 
 import { button, element, redraw } from "../base/dom.js";
 import { onLeaving, remembered, storeMemory } from "../base/memory.js";
@@ -53,7 +53,7 @@ function describe() {
 
 function showResult() {
   const shown = reading();
-  result = shown && resultOf(shown, showsSample() ? "An invented sample" : shown.title || "Result");
+  result = shown && resultOf(shown, showsSample() ? "Sample" : shown.title || "Result");
   bar.hidden = !result;
   redraw(holder, result?.nodes);
   describe();
