@@ -68,7 +68,7 @@ export type Column = Voice | "both";
 export type Group = Record<Column, Estimate> & {
   name: string;
   articles: number;
-  distinct?: number;
+  distinct: number;
   words: number;
   reviewed: number | null;
   leftOut: number;
@@ -83,7 +83,7 @@ export type Table = {
 export type Figures = {
   unit: string;
   voice: Column;
-  voices?: Column[];
+  voices: Column[];
   technique?: string | null;
   only: string[];
   groupBy: string[];

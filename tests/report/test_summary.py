@@ -30,7 +30,7 @@ def test_the_summary_gives_rates_and_loads_nothing(page, open_report):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     open_report(ARTICLES)
-    assert texts_of(page, ".totals dd") == ["4", "11", "11.0", "0.0"]
+    assert texts_of(page, ".totals dd") == ["4", "11", "11.0", "0.0", "0.0"]
     assert texts_of(page, "#techniques tbody th") == ["Loaded language", "Slogan"]
     assert texts_of(page, f"#techniques {RATES}") == ["10.0", "1.0"]
     assert page.locator("#groups").count() == 0
@@ -192,7 +192,7 @@ def test_markup_in_an_id_a_group_a_column_or_an_error_stays_text(page, open_repo
 
 def test_no_articles_make_an_empty_summary(page, open_report):
     open_report([], group_by="outlet")
-    assert texts_of(page, ".totals dd") == ["0", "0", "–", "–"]
+    assert texts_of(page, ".totals dd") == ["0", "0", "–", "–", "–"]
 
 
 def test_the_narrowest_phone_cuts_no_number_and_paper_gives_a_plot_its_width(page, open_report):
@@ -207,6 +207,8 @@ def test_the_narrowest_phone_cuts_no_number_and_paper_gives_a_plot_its_width(pag
     page.set_viewport_size({"width": 720, "height": 1000})  # A4 less its margins.
     page.emulate_media(media="print")
     assert page.locator("#groups tbody .plot").first.bounding_box()["width"] > 600
+    heights = page.locator(".chart td").evaluate_all("all => all.map(cell => cell.offsetHeight)")
+    assert max(heights) < 30  # No figure is broken over two lines.
 
 
 def test_a_report_that_is_made_again_opens_as_its_command_asked(page, open_report):

@@ -12,7 +12,7 @@ export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? 
 export const percent = (fraction) => `${Math.round(fraction * 100)}%`;
 
 /** @param {number} rate */
-export const decimal = (rate) => rate.toFixed(rate > 0 && rate < 1 ? 2 : 1);
+export const decimal = (rate) => rate.toFixed(rate >= 0.005 && rate < 1 ? 2 : 1);
 
 /**
  * Rounded down, so that a span never vanishes when the slider reaches the score it shows.

@@ -43,7 +43,7 @@ function techniqueChart() {
     { id: "techniques" },
     element("h2", {}, `${figures.unit}, by technique`),
     chart(null, "Technique", rows),
-    element("p", { class: "quiet" }, key, "Under each rate is its 95% interval."),
+    element("p", { class: "quiet" }, key, "Each rate comes with its 95% interval."),
     weakNote(ranked),
   );
 }

@@ -55,7 +55,7 @@ function furtherCells(
 }
 
 /** @param {Group} group */
-function sizeOf({ articles, distinct = articles, reviewed, leftOut }) {
+function sizeOf({ articles, distinct, reviewed, leftOut }) {
   const reprints = articles - distinct;
   const sizes = [
     counted(articles, "article"),

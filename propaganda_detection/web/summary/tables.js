@@ -12,8 +12,7 @@ import { decimal } from "../base/wording.js";
 /** @type {Figures} Its `tables` have the rates of all techniques together, and then those of each. */
 export const figures = pageData("figures");
 export const VOICE_NAMES = { own: "Own voice", quoted: "Quoted", reported: "Reported", both: "All voices" };
-/** @type {Column[]} */
-export const VOICES = figures.voices ?? ["own", "quoted", "both"];
+export const VOICES = figures.voices;
 /** Those that add up to the whole. */
 export const PARTS = VOICES.length > 1 ? VOICES.filter((voice) => voice !== "both") : VOICES;
 
