@@ -11,7 +11,7 @@ _CLAUSE_SIGNS = english.AUXILIARIES | english.SUBJECTS | english.CLAUSE_OPENERS
 _VERBS = english.SAYING | english.BEFORE_CLAUSE | english.JUDGING | english.CALLING
 _CUES = _VERBS | english.WITH_PARTICLE.keys() | english.SPEECH_NOUNS | {"according"}
 _CALLED = frozenset("on for upon out it him her them the that this his their those these".split())  # noqa: SIM905
-_BEFORE_VERB = english.AUXILIARIES | english.ADVERBS | english.NEGATIONS
+_BEFORE_VERB = english.AUXILIARIES | english.NEGATIONS
 _INVERTING = ("said", "says", "say", "wrote", "writes", "reports", "argues", "argued", "explains")
 _NO_SUBJECT = english.PREPOSITIONS | english.SUBORDINATORS | {"and", "but", "who", "which"}
 _NEVER_NOUNS = english.SAYING | {"wrote", "felt", "found", "heard", "read", "made", "spoke", "saw"}
@@ -35,13 +35,19 @@ def cues_of(words: Sequence[str]) -> Iterator[Cue]:
             yield cue
 
 
+def is_adverb(word: str) -> bool:
+    """Of a word in small letters."""
+    has_ending = word.endswith("ly") and word.islower() and word not in english.NO_ADVERBS
+    return has_ending or word in english.ADVERBS
+
+
 def _cue_at(words: Sequence[str], place: int) -> Cue | None:
     word, following = words[place], _at(words, place + 1)
     if word == "according":
         return _according_to(words, place) if following == "to" else None
     if _is_noun(words, place):
         if word in english.SPEECH_NOUNS and following == "that":
-            is_owned = words[place - 1].endswith("'s")
+            is_owned = words[place - 1].endswith("'s") or words[place - 1] in ("his", "her")
             return Cue(place, [_onwards(words, place)], place if is_owned else None)
         return None
     subject = _subject_end(words, place)
@@ -72,7 +78,8 @@ def _is_noun(words: Sequence[str], place: int) -> bool:
     is_bare = not word.endswith(("ed", "ing", "s")) and word not in _NEVER_NOUNS
     if is_bare and _at(words, place - 2) in english.DETERMINERS and not before.endswith("s"):
         return before not in english.AUXILIARIES | {"to", "people", "who"}
-    if before.endswith("'s") and before not in english.SUBJECTS:
+    owner = _at(words, place - 2) if before == QUOTATION and is_bare else before
+    if owner.endswith("'s") and owner not in english.SUBJECTS:
         return True
     is_verb = word in _VERBS or word in english.WITH_PARTICLE
     return not is_verb or (before in english.PREPOSITIONS and not word.endswith("ing"))
@@ -80,15 +87,9 @@ def _is_noun(words: Sequence[str], place: int) -> bool:
 
 def _subject_end(words: Sequence[str], place: int) -> int:
     """Before the verb's auxiliaries and adverbs."""
-    while place and (words[place - 1] in _BEFORE_VERB or _is_adverb(words[place - 1])):
+    while place and (words[place - 1] in _BEFORE_VERB or is_adverb(words[place - 1])):
         place -= 1
     return place
-
-
-def _is_adverb(word: str) -> bool:
-    return word.endswith(
-        ("edly", "ntly", "ally", "ously", "ively", "icly", "ately", "ngly", "rply")
-    )
 
 
 def _phrase_end(words: Sequence[str], start: int) -> int:

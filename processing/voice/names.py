@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from propaganda_detection.processing.voice import vocabulary as english
@@ -39,6 +40,7 @@ class _Run(NamedTuple):
     titles: list[str]
     words: list[str]
     is_possessive: bool
+    has_title: bool  # Also an unlisted one, as in "Speaker of the House Jo Smith".
 
 
 class Names:
@@ -46,6 +48,12 @@ class Names:
 
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         small = {t.plain for sentence in sentences for t in sentence.tokens if t.text.islower()}
+        small -= {  # Within a sentence, a capital shows that "Rice" or "Page" is a name too.
+            token.plain
+            for sentence in sentences
+            for before, token in pairwise(sentence.tokens)
+            if token.text.istitle() and (before.text.islower() or _pronoun((), before.plain))
+        }
         self._runs = [list(_runs(sentence.tokens, small)) for sentence in sentences]
         runs = [run for own in self._runs for run in own]
         self._alone = Counter(run.words[0] for run in runs if len(run.words) == 1)
@@ -74,7 +82,7 @@ class Names:
             role = _ROLES.get(run.titles[-1], run.titles[-1]) if run.titles else None
             if role and named.is_person:
                 self._by_role[role] = named
-            found.append(Mention(run.start, run.end, named, bool(run.titles), run.is_possessive))
+            found.append(Mention(run.start, run.end, named, run.has_title, run.is_possessive))
         return found
 
     def notice(self, named: Named, *, is_subject: bool) -> None:
@@ -150,7 +158,7 @@ def _runs(tokens: Sequence[Token], small: set[str]) -> Iterator[_Run]:
     for place, token in enumerate(tokens):
         is_name = token.text[0].isupper() and not _is_common(tokens, place, small)
         if not is_name and start is not None:
-            is_name = token.plain in english.NAME_PARTICLES or token.plain.startswith("al-")
+            is_name = _is_link(tokens, place)
         if is_name and start is None:
             start = place
         is_last = place + 1 == len(tokens) or token.plain.endswith("'s")
@@ -158,6 +166,14 @@ def _runs(tokens: Sequence[Token], small: set[str]) -> Iterator[_Run]:
             if run := _run(tokens, start, place + is_name):
                 yield run
             start = None
+
+
+def _is_link(tokens: Sequence[Token], place: int) -> bool:
+    """A small word within a name: "Ursula von der Leyen", or "the Center for Rural Health"."""
+    word = tokens[place].plain
+    if word in ("of", "for") and tokens[place - 1].plain in english.INSTITUTIONS:
+        return any(token.text[0].isupper() for token in tokens[place + 1 : place + 2])
+    return word in english.NAME_PARTICLES or word.startswith("al-")
 
 
 def _is_common(tokens: Sequence[Token], place: int, small: set[str]) -> bool:
@@ -194,4 +210,4 @@ def _run(tokens: Sequence[Token], start: int, end: int) -> _Run | None:
     if is_title or len(plain) - first > _LONGEST_NAME:
         return None
     titles = [word for word in plain[:first] if word in english.TITLES]
-    return _Run(start, end, titles, without_initials(words[first:]), is_possessive)
+    return _Run(start, end, titles, without_initials(words[first:]), is_possessive, first > 0)

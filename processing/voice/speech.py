@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from propaganda_detection.processing.voice import vocabulary as english
-from propaganda_detection.processing.voice.cues import Cue, cues_of
+from propaganda_detection.processing.voice.cues import Cue, cues_of, is_adverb
 from propaganda_detection.processing.voice.names import Mention, Named, Names
 from propaganda_detection.processing.voice.tokens import QUOTATION, Sentence, Token
 
@@ -12,6 +12,9 @@ _LONGEST_SENTENCE = 200  # In tokens. Only a run of quotations makes a longer on
 _LONGEST_DESCRIPTION = 8  # Before a name, as in "said the campaign's new manager Jo Smith".
 _LONGEST_SCARE_QUOTATION = 25  # In characters.
 _JOINING = ("and", "but", "to", "or", "before", "after", "by", "while", "when", "for", "in")
+_NEAR = 4  # Words between a quotation and the name that it goes with.
+_BEFORE_TIME = ("on", "in", "this")
+_OWNERS = {"his": "he", "her": "she"}
 _NO_SUBJECTS = (",", "—", "–", "--", "that", "which", QUOTATION)
 
 
@@ -53,9 +56,12 @@ def speech_in(sentences: Sequence[Sentence]) -> Iterator[Speech]:
                 goes_on = last and last[0] >= sentence.paragraph - 1
                 last = (sentence.paragraph, last[1] if last and goes_on else None)
                 waiting.append(Speech(token.start, token.end, last[1]))
-            elif token.end - token.start > _LONGEST_SCARE_QUOTATION:
-                last = (sentence.paragraph, sources.person_before(place or len(words)))
-                yield Speech(token.start, token.end, last[1])
+            else:
+                is_long = token.end - token.start > _LONGEST_SCARE_QUOTATION
+                speaker = sources.of_quotation(place, is_long=is_long)
+                if speaker or is_long:
+                    last = (sentence.paragraph, speaker)
+                    yield Speech(token.start, token.end, speaker)
         for cue, speaker in cues:
             for places in filter(None, cue.reported):
                 end = sentence.end if places.stop == len(tokens) else tokens[places[-1]].end
@@ -70,8 +76,10 @@ def speech_in(sentences: Sequence[Sentence]) -> Iterator[Speech]:
 
 
 def _word(token: Token) -> str:
-    """In small letters, but for the likes of "United States", which states nothing."""
-    is_name = token.plain in english.BEFORE_CLAUSE and token.text.istitle()
+    """In small letters, but for "United States", which is no verb, or "Kelly", no adverb."""
+    is_alike = token.plain in english.BEFORE_CLAUSE or is_adverb(token.plain)
+    is_capitalised = token.text[0].isupper() and not token.text.isupper()
+    is_name = is_alike and is_capitalised and token.plain not in english.ADVERBS
     return token.text if is_name else token.plain
 
 
@@ -92,7 +100,7 @@ class _Sources:
         self._speakers: list[Named | None] = []
         self._cues: list[Cue] = []
         self._unnoticed = list(reversed(mentions))
-        self._subject = next(filter(self._is_free, mentions), None)
+        self._subject = self._find_subject()
 
     def of(self, cue: Cue) -> str | None:
         """The name of the cue's source, if the text has one."""
@@ -119,6 +127,18 @@ class _Sources:
         """The sentence's subject, who is likely to have said a quotation that has no cue."""
         named = self._sentence_subject(end)
         return named.name if named and named.is_person else None
+
+    def of_quotation(self, place: int, *, is_long: bool) -> str | None:
+        """Without a cue: "Smith's “wall”", "“No,” whined Smith", or "Acme apologised: “…”"."""
+        near = self._ending.get(place)
+        if not (near and near.is_possessive):
+            near = self._subject
+        is_near = near and (0 <= place - near.end < _NEAR if place else near.start <= _NEAR)
+        if near and is_near and near.named.is_person:
+            return near.named.name
+        if place and self._words[place - 1] == ":" and (subject := self._sentence_subject(place)):
+            return subject.name
+        return self.person_before(place or len(self._words)) if is_long else None
 
     def _is_nested(self, cue: Cue) -> bool:
         """Whether it is part of what the last source says, and not a reply to that."""
@@ -149,6 +169,21 @@ class _Sources:
         is_object = before in english.PREPOSITIONS - {"after", "before"} or before == "to"
         return not (mention.is_possessive or is_object)
 
+    def _find_subject(self) -> Mention | None:
+        """The first free name, unless it only describes the next: "the Ohio lawyer Jo Smith"."""
+        free = filter(self._is_free, self._mentions)
+        first, second = next(free, None), next(free, None)
+        if not first or not second or first.named.is_person or self._has_verb(first):
+            return first
+        between = self._words[first.end : second.start]
+        is_description = len(between) < 3 and not any(own.endswith("s") for own in between)
+        return second if is_description and second.named.is_person else first
+
+    def _has_verb(self, mention: Mention) -> bool:
+        following = (w for w in self._words[mention.end :] if not is_adverb(w))
+        verb = next(following, "")
+        return verb.endswith("ed") or verb in english.AUXILIARIES or verb in english.SAYING
+
     def _after(self, start: int) -> Named | None:
         found = None
         for place in range(start, min(start + _LONGEST_DESCRIPTION, len(self._words))):
@@ -168,32 +203,44 @@ class _Sources:
     def _before(self, cue: Cue) -> Named | None:
         words, end = self._words, self._without_setting(cue.source or 0)
         word = words[end - 1] if end else ""
+        if word in _OWNERS:
+            return self._names.meant_by(_OWNERS[word])
         if word == "who":
-            return self._named_at(end - 1 - (words[end - 2] == ","))
+            subject = self._subject  # As in "Smith is the lawyer who said".
+            is_described = subject and subject.end < end and words[subject.end] in english.BE
+            named = self._named_at(end - 1 - (words[end - 2] == ","))
+            return named or (self._sentence_subject(end) if is_described else None)
         if word in _JOINING or not end or (word == "," and words[cue.place].endswith("ing")):
             return self._speakers[-1] if self._speakers else self._sentence_subject(end)
         return self._described(end - 1) if word == "," else self._named_at(end)
 
     def _without_setting(self, end: int) -> int:
-        """Before "on Monday" or "in a tweet", if that stands between a subject and its verb."""
+        """Before "on Monday", "aptly" or "in a tweet" between a subject and its verb."""
         words = self._words
-        while end and words[end - 1] in english.TIMES and end not in self._ending:
-            end -= 1 + (end > 1 and words[end - 2] in ("on", "in", "this"))
-        for start in range(end - 2, max(end - 6, 0), -1):
-            if words[start] in ("in", "on", "during") and start in self._ending:
-                return start if self._ending[start].named.is_person else end
+        while end and end not in self._ending:
+            word = words[end - 1]
+            if not (word in english.TIMES or word in english.AUXILIARIES or is_adverb(word)):
+                break
+            end -= 1 + (end > 1 and word in english.TIMES and words[end - 2] in _BEFORE_TIME)
+        for start in range(end - 2, max(end - _LONGEST_DESCRIPTION, 0), -1):
+            before = start - (words[start - 1] in english.AUXILIARIES)
+            subject = self._ending.get(before)
+            if words[start] in ("in", "on", "during") and subject and subject.named.is_person:
+                return before
         return end
 
     def _named_at(self, end: int) -> Named | None:
         """Whom the words before `end` stand for."""
         if not (mention := self._ending.get(end)):
+            owner = self._ending.get(end - 1)
+            if owner and owner.is_possessive and self._words[end - 1] in english.WRITINGS:
+                return owner.named
             return self._names.meant_by(self._words[end - 1].partition("'")[0]) if end else None
-        if (
-            mention.is_possessive or mention.has_title
-        ):  # "Smith's claim", "Secretary of State Smith".
+        # "Smith's claim", or "Secretary of State Smith".
+        if mention.is_possessive or mention.has_title:
             return mention.named
         link = mention.start - 1 - (self._words[max(mention.start - 1, 0)] == "the")
-        if link > 0 and self._words[link] in ("of", "from", "at", "with", "for"):
+        if link > 0 and self._words[link] in ("of", "from", "at", "with", "for", "by"):
             owner = self._ending.get(link)  # "Jo Smith of Ohio", but not "a lawyer for Jo Smith".
             if owner and owner.named.is_person:
                 return owner.named
@@ -219,8 +266,6 @@ class _Sources:
             return self._names.meant_by(self._words[pronoun])
         if subject is None or subject.start >= end:
             return None
-        verb = self._words[subject.end] if subject.end < len(self._words) else ""
-        has_verb = verb.endswith("ed") or verb in english.AUXILIARIES or verb in english.SAYING
-        return (
-            subject.named if subject.named.is_person or (subject.start < 2 and has_verb) else None
-        )
+        is_main = subject.start < 2 or self._words[subject.start - 1] == ","
+        is_named = subject.named.is_person or (is_main and self._has_verb(subject))
+        return subject.named if is_named else None

@@ -68,6 +68,9 @@ SPEECH_NOUNS = _forms(
     announcement speculation rumor rumour criticism demand threat declaration prediction"""
 )
 
+# What these say is their owner's: "Smith's letter says".
+WRITINGS = _words("statement letter speech tweet post email memo essay column book testimony")
+
 DETERMINERS = _words("a an the his her their its our your my this these those such no any every")
 PREPOSITIONS = _words(
     """of in on at for with from by about against during via over into under between through
@@ -84,6 +87,7 @@ ADVERBS = _words(
     """also later then now once again even still often long just already further first earlier
     instead however always since both all himself herself themselves sometimes"""
 )
+NO_ADVERBS = _words("ally assembly bully daily early family july monthly rally reply weekly")
 WRITER_OR_READER = _words("i we you i'm i've i'd i'll we're we've we'd we'll you're you'd let's")
 SUBJECTS = _words(
     """he she it they we i you there he's she's it's they're he'd she'd they'd he'll she'll
@@ -135,7 +139,7 @@ COMMON_WORDS = (
     | SUBORDINATORS
     | TIMES
     | _words(
-        """and but or yet so some many most several other others another one two three four five
+        """and but or yet so some few many most several other others another one two three four five
         officials critics experts analysts supporters opponents advocates activists authorities
         police prosecutors investigators researchers scientists sources people lawmakers aides
         witnesses residents protesters economists lawyers reports polls studies meanwhile
