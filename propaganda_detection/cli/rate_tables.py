@@ -91,8 +91,16 @@ def _rates(comparison: Comparison, heading: str, lines: Sequence[_Line]) -> str:
 
     rows = [[one_line(name), *cells(*own).values()] for name, own in lines]
     head, *body = table([[one_line(heading), *cells(*lines[0][1])], *rows]).split("\n")
-    noted = (f"{text}  {own[0].note}" for text, (_, own) in zip(body, lines, strict=True))
+    notes = (_note(*own) for _, own in lines)
+    noted = (f"{text}  {note}" for text, note in zip(body, notes, strict=True))
     return "\n".join([head, *map(str.rstrip, noted)])
+
+
+def _note(own: Row, *others: Row) -> str:
+    """That of the own voice, and why another voice has no rate where the own has one."""
+    lacking = [row for row in others if row.rate is None and own.rate is not None]
+    reasons = [f"{' and '.join(row.voice for row in lacking)}: {row.note}" for row in lacking[:1]]
+    return "; ".join(filter(None, [own.note, *reasons]))
 
 
 def _changes(comparison: Comparison, technique: str | None) -> str:
@@ -103,7 +111,7 @@ def _changes(comparison: Comparison, technique: str | None) -> str:
     columns = [[one_line(group_name(design.group_by)) if design.group_by else ""]]
     columns[0] += [one_line(row.name) for row in groups]
     if design.period:
-        columns.append([f"Trend a {design.period}", *map(_trend, groups)])
+        columns.append([f"Trend a {design.period}", *_trends(groups)])
     for side in sorted({period or "" for _, period in sides}):
         rates = (_rate(sides.get((row.group, side))) for row in groups)
         columns.append([side.capitalize(), *rates])
@@ -141,10 +149,15 @@ def _phrase(phrase: Phrase) -> str:
     )
 
 
-def _trend(row: Row) -> str:
+def _trends(rows: Sequence[Row]) -> list[str]:
+    """All with the decimals that the narrowest interval needs."""
+    widths = [row.trend_high - row.trend_low for row in rows if row.trend_high and row.trend_low]
+    return [_trend(row, 1 if min(widths, default=1) > 0.01 else 3) for row in rows]
+
+
+def _trend(row: Row, digits: int) -> str:
     if row.trend is None or row.trend_low is None or row.trend_high is None:
         return "-"
-    digits = 1 if row.trend_high - row.trend_low > 0.01 else 3
     factors = (row.trend, row.trend_low, row.trend_high)
     return "{} ({} to {})".format(*(f"{factor - 1:+.{digits}%}" for factor in factors))
 

@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 
@@ -59,8 +60,10 @@ def time_chart(
     rows = {voice: comparison.select(voice, technique, over_time=True) for voice in voices}
     corrected = comparison.corrected and any(row.rate is not None for row in rows["own"])
     points = {voice: points_of(own, corrected=corrected) for voice, own in rows.items()}
-    rated, groups = {point.row.group for point in points["own"]}, comparison.select()
-    largest = sorted((row for row in groups if row.group in rated), key=lambda row: -row.articles)
+    sizes, groups = Counter[tuple[str, ...]](), comparison.select()
+    for row, *_ in points["own"]:
+        sizes[row.group] += row.articles
+    largest = sorted((row for row in groups if row.group in sizes), key=lambda r: -sizes[r.group])
     shown = largest[:MAX_PANELS]
     lines = [
         {voice: [p for p in own if p.row.group == row.group] for voice, own in points.items()}
@@ -92,7 +95,8 @@ def time_chart(
     count = max(len(shown), 1)
     columns = min(1 if count < 2 else 3 if count > 8 else 2, int(width / _NARROWEST_PANEL))
     panel_width, levels = (width - 0.4) / columns, math.ceil(count / columns)
-    names = [lines_of(f"{row.name}, {articles(row.articles)}", panel_width - 0.4) for row in shown]
+    titles = (f"{row.name}, {articles(sizes[row.group])}" for row in shown)
+    names = [lines_of(title, panel_width - 0.4) for title in titles]
     height = levels * (_PANEL_HEIGHT + 0.13 * (max(map(len, names), default=1) - 1)) + 0.4
     times = [period_number(row.period or "", period) for row in rows["own"]]
     title = f"{technique_name(technique, comparison)}, by {period}"
@@ -120,10 +124,12 @@ def time_chart(
 
 
 def _top(points: Sequence[Point]) -> float:
-    """The rates set the scale, and not their intervals, nor the points of one text."""
+    """Room for most intervals, but neither a wild one nor a point of one text sets the scale."""
     firm = [point.rate for point in points if point.high is not None]
     rates = firm if 2 * len(firm) >= len(points) else [point.rate for point in points]
-    return 1.25 * max(rates, default=0) or 1
+    highs = [p.high for p in points if p.high is not None and p.row.voice == "own"]
+    highest, usual = max(rates, default=0), np.quantile(highs or [0], 0.9)
+    return float(np.clip(1.05 * usual, 1.25 * highest, 2 * highest)) or 1
 
 
 def _draw(axes: Axes, voice: str, points: Sequence[Point], period: str, top: float) -> None:

@@ -39,12 +39,21 @@ def test_rates_set_the_scale_and_one_article_looks_less_certain(drawn):
     design = Design(period="year")
     time_chart(compare_rates(tally_of(1000, [16] * 7 + [4] * 7 + [9], design, 1, date=years)))
     (axes,) = drawn
-    assert axes.get_ylim() == pytest.approx((0, 12.5))
+    assert axes.get_ylim() == pytest.approx((0, 20))
     assert [label.get_text() for label in axes.get_xticklabels()] == [*map(str, range(2012, 2021))]
     assert marks(axes) == {False: pytest.approx([10] * 7), True: pytest.approx([9])}
     joined = [line for line in axes.lines if line.get_linestyle() != "None"]
     assert len({line.get_linestyle() for line in joined}) == 3
     assert np.isnan(joined[-1].get_ydata()[7:]).all()
+
+
+def test_usual_intervals_fit_and_a_panel_counts_the_articles_that_it_draws(drawn):
+    years = [2020] * 6 + [2021] * 6 + [""]
+    tally = tally_of([1000] * 13, 10, Design(("o",), "year"), o="A" * 13, date=years)
+    time_chart(comparison := compare_rates(tally))
+    (axes,) = drawn
+    assert 12.5 < comparison.select(over_time=True)[0].high < axes.get_ylim()[1] < 15
+    assert axes.get_title("left") == "A, 12 articles"
 
 
 def test_groups_are_drawn_from_the_highest_down_with_their_intervals(drawn):
@@ -70,7 +79,7 @@ def test_the_caption_names_the_model_and_what_was_left_out(monkeypatch):
     monkeypatch.setattr("propaganda_detection.processing.rates.figures.over_time.MAX_PANELS", 1)
     tally = tally_of([9] * 4, 1, MONTHLY, outlet="ABBB", date=["2024-01"] * 3 + [""])
     words = words_of(time_chart(compare_rates(tally, evaluation=EVALUATION), "Doubt", model="mine"))
-    for part in ("B, 3 articles", "Of 2 groups", "Model: mine.", "leave out 1 article"):
+    for part in ("B, 2 articles", "Of 2 groups", "Model: mine.", "leave out 1 article"):
         assert part in words
     assert "Doubt†" in words and "hardly find" in words
     assert (weak_techniques(EVALUATION), weak_techniques(None)) == ({"Doubt"}, set())

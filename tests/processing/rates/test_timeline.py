@@ -4,6 +4,7 @@ from datetime import date
 import numpy as np
 import pytest
 
+from propaganda_detection.cli.rate_tables import summary
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.rates.comparing import compare_rates
 from propaganda_detection.processing.rates.statistics.estimates import Estimator
@@ -82,6 +83,14 @@ def test_sparse_articles_are_all_accounted_for_and_give_no_wild_rate(period):
     left_out = sum(map(int, re.findall(r"(\d+) article", notes)))
     assert sum(row.articles for row in shown) + left_out == 200
     assert max(row.rate for row in shown) < 2 * (1000 * counts / words).max()
+
+
+def test_the_table_says_why_only_another_voice_lacks_a_rate():
+    design = Design(("o",), adjust_for=("t",))
+    tally = tally_of([1000] * 8, 30, design, 0.01, o="AAAABBBB", t="aaababbb")
+    (line,) = (line for line in summary(compare_rates(tally), None).split("\n") if line[:2] == "A ")
+    assert "30.00" in line
+    assert line.endswith("quoted: too few like articles to adjust")
 
 
 def test_an_adjustment_that_nothing_bears_is_refused():
