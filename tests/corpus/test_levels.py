@@ -84,6 +84,13 @@ def test_a_csv_of_spans_has_each_ones_sentence(detect):
     ]
 
 
+def test_a_spans_sentence_is_split_in_the_runs_language(detect):
+    sentence = "Am 3. Oktober war er ein liar."
+    Path("de.txt").write_text(f"{sentence} Es regnete.")
+    detect("de.txt --language de --output o.csv")
+    assert [row["sentence"] for row in read_csv("o.csv")] == [sentence]
+
+
 def test_the_language_reaches_the_model_and_the_record(detect):
     detect("a.txt --language de --output o.jsonl")
     assert detect.detector.language == read_run("o.jsonl").provenance.language == "german"

@@ -22,7 +22,8 @@ Cells = Mapping[str, Any]
 def write_spans(results: Iterable[Result], path: Path, contents: Contents) -> None:
     """One row per span, with the sentence around it."""
     columns = [*_PASSAGE_COLUMNS, "rule", *_VOICE_COLUMNS, *contents.survey.place_keys, "sentence"]
-    _write(results, path, contents, columns, lambda result: _named(_with_sentences(result)))
+    language = contents.provenance.language
+    _write(results, path, contents, columns, lambda r: _named(_with_sentences(r, language)))
 
 
 def write_sentences(results: Iterable[Result], path: Path, contents: Contents) -> None:
@@ -66,12 +67,12 @@ def spreadsheet_cell(value: Any) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def _with_sentences(result: Result) -> list[Cells]:
+def _with_sentences(result: Result, language: str | None) -> list[Cells]:
     """Copies of the spans, each with the sentences that it touches."""
     from propaganda_detection.processing.text.segmentation import split_sentences
 
     text = result.article.text if result.spans else ""
-    bounds = [(sentence.starts[0], sentence.ends[-1]) for sentence in split_sentences(text)]
+    bounds = [(own.starts[0], own.ends[-1]) for own in split_sentences(text, language)]
 
     def around(start: int, end: int) -> str:
         first = bisect_right(bounds, start, key=lambda bound: bound[1])
