@@ -48,6 +48,18 @@ def test_the_draw_is_recorded_and_the_groups_take_turns(review):
     assert [set(shown[start : start + 3]) for start in (0, 3, 6)] == rounds
 
 
+def test_a_reviewer_is_not_told_an_articles_group(review):
+    texts = [f"Story {n} is evil." for n in range(4)]
+    ids = ["beacon/1", "beacon/2", "3", "4"]
+    write_table("blind.csv", texts, id=ids, outlet=["Beacon"] * 2 + ["Courier"] * 2)
+    with review("blind.csv", "--sample", "2", "--group-by", "outlet") as client:
+        shown = str([client.about, client.rows(), *map(client.open, range(1, 5))]).lower()
+        assert "story 3" in shown
+        assert "beacon" not in shown
+        assert "courier" not in shown
+        assert client.rows(query="courier") == []
+
+
 def test_articles_after_a_skipped_one_are_not_random(review):
     with review("outlets.csv", "--sample", "4") as client:
         rows = client.rows()
