@@ -14,6 +14,7 @@ from propaganda_detection.processing.results import Passage
 COMMONEST, DISTINCTIVE = "commonest", "distinctive"
 _LISTED, _LEAST_TEXTS, _LEAST_TESTED, _MOST_FALSE = 20, 2, 3, 0.05
 _CORE = regex.compile(r"\w(?:.*\w)?")
+_QUOTATION_MARK = regex.compile(r'["“”„«»]')  # Trimming would leave one of a pair.
 
 
 class Phrase(NamedTuple):
@@ -46,7 +47,7 @@ class Phrases:
         by_speaker = self._tally.design.by_speaker
         for span in spans:
             place = places.get(span["speaker"] if by_speaker else None)
-            core = _CORE.search(folded(span["word"]))
+            core = _CORE.search(folded(_QUOTATION_MARK.sub("", span["word"])))
             if place is not None and core and (by_speaker or span["voice"] == "own"):
                 phrase = self._phrases.setdefault(core[0], len(self._phrases))
                 technique = self._techniques.setdefault(span["entity_group"], len(self._techniques))

@@ -408,6 +408,15 @@ def test_phrases_are_counted_by_article_and_set_a_group_apart(run, detect):
     assert ("Post", "commonest", "Name_Calling,Labeling", "15") in listed
 
 
+def test_quotation_marks_do_not_make_another_phrase(run, detect):
+    detect("news.csv --output marks.jsonl")
+    records = [record for record in read_lines("marks.jsonl") if record["spans"]][:2]
+    for record, word in zip(records, ["an “evil” plan", "an evil plan"], strict=True):
+        record["spans"] = [record["spans"][0] | {"word": word, "voice": "own"}]
+    save_lines("two.jsonl", records)
+    assert "an evil plan (2)" in run("--phrases", results="two.jsonl")
+
+
 @pytest.mark.parametrize("name", ["sides.csv", "sides.jsonl"])
 def test_a_table_of_ids_adds_columns_to_those_that_were_kept(run, name):
     rows = [{"Key": row["id"], "side": row["outlet"].upper()} for row in NEWS[:0:-1]]
