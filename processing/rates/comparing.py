@@ -30,6 +30,7 @@ _UNCORRECTED = (
     "These are the model's rates, not corrected for its errors: an interval allows only for the "
     "luck of which articles were collected."
 )
+_WIDEN = "use broader values, larger groups or a longer --period, or leave out --adjust-for"
 
 _Group = tuple[str, ...]
 
@@ -219,8 +220,7 @@ def _adjustment_notes(tally: Tally, groups: Division, timeline: Timeline) -> lis
         if not is_shown.any():
             raise InputError(
                 f"the {cells} share too few values of {names} for any rate {subject} to be "
-                "adjusted; use broader values, larger groups or a longer --period, or leave out "
-                "--adjust-for"
+                f"adjusted; {_WIDEN}"
             )
         causes = {
             "with no like to be compared with": (division.numbers >= 0) & ~division.used,
@@ -229,6 +229,8 @@ def _adjustment_notes(tally: Tally, groups: Division, timeline: Timeline) -> lis
         counts = {cause: len(set(tally.articles[lost])) for cause, lost in causes.items()}
         if parts := [f"{articles(count)} {cause}" for cause, count in counts.items() if count]:
             notes.append(f"The rates {subject} leave out {', and '.join(parts)}.")
+        if 2 * is_shown.sum() < (division.numbers >= 0).sum():
+            notes.append(f"So the rates {subject} may not stand for most articles; {_WIDEN}.")
     return notes
 
 

@@ -85,6 +85,14 @@ def test_sparse_articles_are_all_accounted_for_and_give_no_wild_rate(period):
     assert max(row.rate for row in shown) < 2 * (1000 * counts / words).max()
 
 
+@pytest.mark.parametrize(("lone", "is_warned"), [(2, False), (14, True)])
+def test_rates_of_a_small_part_of_the_articles_say_so(lone, is_warned):
+    topics, years = ["war"] * 12 + [*map(str, range(lone))], [2020, 2021] * (6 + lone // 2)
+    design = Design(period="year", adjust_for=("t",))
+    notes = compare_rates(tally_of([1000] * len(years), 10, design, t=topics, date=years)).notes
+    assert any("may not stand for most articles" in note for note in notes) == is_warned
+
+
 def test_the_table_says_why_only_another_voice_lacks_a_rate():
     design = Design(("o",), adjust_for=("t",))
     tally = tally_of([1000] * 8, 30, design, 0.01, o="AAAABBBB", t="aaababbb")
