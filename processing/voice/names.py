@@ -201,6 +201,8 @@ def _run(tokens: Sequence[Token], start: int, end: int) -> _Run | None:
     words = [token.text for token in tokens[start:end]]
     if is_possessive := plain[-1].endswith("'s"):
         plain[-1], words[-1] = plain[-1][:-2], words[-1][:-2]
+    if words[-1][-2:-1] == ".":  # A token leaves out the last dot of "U.S.".
+        words[-1] += "."
     first = max((n + 1 for n, word in enumerate(plain[:-1]) if word in english.TITLES), default=0)
     if not english.INSTITUTIONS.isdisjoint(plain[first:]):
         # "New York Times" stays whole, and "Fox News Sean Hannity" is cut at the first name.

@@ -53,6 +53,7 @@ def test_the_writers_words_are_own(marked):
         ("Ruth Kemp rose. Few liked her claim that they are <<traitors>>.", "Ruth Kemp"),
         ("Ruth Page read a page. Page said that they are <<traitors>>.", "Ruth Page"),
         ("The Center for Rural Health called them <<traitors>>.", "Center for Rural Health"),
+        ("The U.S. said that they are <<traitors>>.", "U.S."),
         ("Mark Dale wrote:\n\nThey are <<traitors>>.\n\nRain fell.", "Mark Dale"),
         ("Es regnet.\n\n> Sie sind <<Verräter>>.", None),
         ("They are <<traitors>>! — Ruth Kemp (@rk) June 15, 2020", "Ruth Kemp"),
