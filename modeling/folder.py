@@ -14,7 +14,7 @@ from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.files import replacing
 from propaganda_detection.processing.rules.tables import RuleTables
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 MODEL_TYPE = "propaganda-detector"
 MEMBERS_FOLDER = "members"
 CONFIG_FILE, TABLES_FILE, STACKER_FILE = "config.json", "tables.json", "stacker.json"
@@ -33,6 +33,8 @@ def upgrade(config: Json, tables: Json) -> tuple[Json, Json]:
         tables = {"recurrence": {}} | tables
     if version in (1, 2, 3):
         config = config | {"passages": config.get("decoding") == "techniques", "whole_spans": False}
+    if version in (1, 2, 3, 4):
+        config = config | {"clause_ends": False}
     return config | {"format_version": FORMAT_VERSION}, tables
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from propaganda_detection.processing.decoding.boundaries import tidy_spans
+from propaganda_detection.processing.decoding.edges import with_best_edges
 from propaganda_detection.processing.decoding.passages import missed_passages
 from propaganda_detection.processing.decoding.scores import WordScores
 from propaganda_detection.processing.decoding.settings import DecodingSettings
@@ -104,6 +105,11 @@ class TechniqueFinder(Finder):
 
     def _select(self, words: WordScores, spans: list[Span]) -> list[Span]:
         kept = super()._select(words, spans)
+        if self.settings.clause_ends:
+            curves = {label: words.chances * own for label, own in words.covering.items()}
+            least = self.settings.word_threshold
+            moved = (with_best_edges(words, curves[str(s.label)], s, least) for s in kept)
+            kept = tidy_spans(words.text, moved)
         if self.settings.passages:
             tags = words.mean_probabilities
             kept += missed_passages(words.text, words.encoded, tags, words.covering, kept)

@@ -5,11 +5,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+import regex
 
 from propaganda_detection.processing.decoding.crf import Crf, softmax
 from propaganda_detection.processing.spans import Span
-from propaganda_detection.processing.text.alignment import OUTSIDE
+from propaganda_detection.processing.text.alignment import BEGIN, INSIDE, OUTSIDE
 from propaganda_detection.processing.text.encoding import EncodedText
+
+_CLAUSE_MARK = regex.compile(r'[\p{Terminal_Punctuation}\p{Ps}\p{Pe}—–…"“”„«»]')
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,6 +47,20 @@ class WordScores:
     def chances(self) -> np.ndarray:
         """The taggers' mean probability that each word is propaganda."""
         return np.asarray(1 - self.mean_probabilities[:, OUTSIDE])
+
+    @cached_property
+    def opens(self) -> np.ndarray:
+        """Whether each word more likely begins a span than continues one."""
+        return np.asarray(self.mean_probabilities[:, BEGIN] > self.mean_probabilities[:, INSIDE])
+
+    @cached_property
+    def clause_edges(self) -> np.ndarray:
+        """[words + 1]: whether each gap between words is beside punctuation or a sentence."""
+        marks = [match.start() for match in _CLAUSE_MARK.finditer(self.text)]
+        is_mark = np.isin(self.encoded.starts, marks)
+        edges = np.append(is_mark, True) | np.append(True, is_mark)
+        edges[self.encoded.first_words] = True
+        return np.asarray(edges)
 
     @cached_property
     def without_crfs(self) -> "WordScores":

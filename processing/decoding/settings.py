@@ -18,6 +18,7 @@ class DecodingSettings:
     span_threshold: float = 0.0
     passages: bool = False
     whole_spans: bool = True
+    clause_ends: bool = True
     given_only: Sequence[str] = ()
     further_technique_threshold: float = 1.0
     rule_constants: RuleConstants = field(default_factory=RuleConstants)

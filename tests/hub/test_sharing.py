@@ -34,7 +34,7 @@ def test_a_repository_is_whole_and_holds_no_code_pickle_or_path(
         *(f"members/{m}/{name}" for m in members for name in ("config.json", "model.safetensors")),
     }
     assert files["members/si-1/model.safetensors"] in connected_hub.lfs_uploads.values()
-    assert json.loads(files["config.json"])["format_version"] == 4
+    assert json.loads(files["config.json"])["format_version"] == 5
     local = tmp_path_factory.getbasetemp().name.encode()
     assert [name for name, content in files.items() if local in content] == []
 

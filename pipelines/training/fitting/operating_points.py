@@ -18,7 +18,7 @@ _OUTSIDE_BIASES = [-0.125 * step for step in range(25)]
 _WORD_THRESHOLDS = [step / 20 for step in range(14, 0, -1)]
 _SPAN_THRESHOLDS = [step / 20 for step in range(17)]
 _TECHNIQUE_WORD_THRESHOLDS = [0.3, 0.25, 0.2, 0.15, 0.1, 0.08, 0.06, 0.04, 0.03, 0.02, 0.01]
-_TECHNIQUE_SPAN_THRESHOLDS = [step / 40 for step in range(6, 21)]
+_TECHNIQUE_SPAN_THRESHOLDS = [step / 40 for step in range(4, 21)]
 _ONE_MATCH_THRESHOLDS = [0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5]
 _FURTHER_THRESHOLDS = [1.0, 0.6, 0.5, 0.45, 0.4, 0.35, 0.3, 0.25, 0.2]
 

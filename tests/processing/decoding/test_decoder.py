@@ -16,7 +16,7 @@ DECODER = Decoder(
     labels=LABELS,
     tables=RuleTables.from_documents([Document("1", "traitors", (Span(0, 8, "Insult"),))]),
     stackers={"given": {"log_odds:only": -1.0}, "found": {"log_odds:only": 1.0}},
-).with_settings(whole_spans=False)
+).with_settings(whole_spans=False, clause_ends=False)
 # The chances of O, B and I. A small letter is an even bet.
 TAGS = {"O": [1, 0, 0], "B": [0, 1, 0], "I": [0, 0, 1], "b": [0.5, 0.5, 0]}
 
@@ -140,3 +140,25 @@ def test_a_rate_is_the_expected_count_and_two_labels_on_one_place_count_once(sco
     assert counts == pytest.approx({"rate": 1.5, "own_rate": 0.5, "quoted_rate": 1}, abs=0.02)
     half = article["rate"] / 2
     assert article["techniques"] == pytest.approx({"Doubt": half, "Insult": half, "Repetition": 0})
+
+
+@pytest.mark.parametrize(
+    ("text", "curve", "crossing", "whole"),
+    [
+        (
+            "We will follow two rules : buy",
+            "9999400",
+            "We will follow two",
+            "We will follow two rules",
+        ),
+        ("They ruin us and they lie", "999990", "They ruin us and they", "They ruin us"),
+        ("He sold out voters then", "09900", "sold out", "sold out"),
+        ("Stop the lies we told", "99900", "Stop the lies", "Stop the lies"),
+        ("We ruin them . Rain fell", "999444", "We ruin them", "We ruin them"),
+    ],
+)
+def test_a_span_ends_where_a_reader_would_end_it(scored, text, curve, crossing, whole):
+    words = scored(text, "I" * len(curve), Doubt=[int(digit) / 10 for digit in curve])
+    settings = {"decoding": "techniques", "word_threshold": 0.5, "whole_spans": True}
+    for clause_ends, expected in [(False, crossing), (True, whole)]:
+        assert found(words, clause_ends=clause_ends, **settings) == [expected]
