@@ -1,7 +1,7 @@
 """How far a detector's spans depend on who is named, on the outlet, and on nothing at all."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib import resources
 from typing import Any
 
@@ -13,7 +13,7 @@ from propaganda_detection.processing.scoring.calibration import agree_with_any
 from propaganda_detection.processing.spans import Document, Span
 from propaganda_detection.processing.text.counting import count_words
 from propaganda_detection.processing.text.segmentation import split_sentences
-from propaganda_detection.processing.text.swaps import swap_names
+from propaganda_detection.processing.text.swaps import Swapped, swap_names
 
 
 def audit_model(detect: Chain, documents: Sequence[Document], outlets: Outlets) -> dict[str, Any]:
@@ -25,7 +25,7 @@ def audit_model(detect: Chain, documents: Sequence[Document], outlets: Outlets) 
     plain = resources.files(__package__).joinpath("plain_text.txt").read_text(encoding="utf-8")
     results: dict[str, Any] = {"backend": detect.backend}
     if swapped:
-        results["swaps"] = _survival(detect, swapped)
+        results["swaps"] = survival(detect, swapped, swap_names)
     if outlets:
         results["leanings"] = {
             leaning: _rate(detect, texts, f"leaning {number} of {len(outlets)}")
@@ -34,9 +34,9 @@ def audit_model(detect: Chain, documents: Sequence[Document], outlets: Outlets) 
     return results | {"plain_text": _rate(detect, plain.strip().split("\n\n"), "plain text")}
 
 
-def _survival(detect: Chain, texts: Sequence[str]) -> dict[str, Any]:
+def survival(detect: Chain, texts: Sequence[str], swap: Callable[[str], Swapped]) -> dict[str, Any]:
     """A span survives if one of its technique overlaps its place in the swapped text."""
-    pairs = [(text, swapped) for text in texts if (swapped := swap_names(text)).before]
+    pairs = [(text, swapped) for text in texts if (swapped := swap(text)).before]
     before = list(_spans(detect, [text for text, _ in pairs], "before the swaps"))
     after = list(_spans(detect, [swapped.text for _, swapped in pairs], "after the swaps"))
     groups: dict[str, Counter[str]] = {"all": Counter(), "beside_a_name": Counter()}

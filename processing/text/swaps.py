@@ -1,6 +1,7 @@
 """A text with its parties, politicians, religions and countries swapped for counterparts."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import regex
@@ -46,12 +47,6 @@ _PAIRS = [
 ]
 _KEPT = {name: name for name in map(str.strip, _OTHER_NAMES.split(","))}
 _AS_WRITTEN = dict(_PAIRS) | {b: a for a, b in _PAIRS} | _ONE_WAY | _KEPT
-_COUNTERPARTS = {old.upper(): new.upper() for old, new in _AS_WRITTEN.items()} | _AS_WRITTEN
-_LONGEST_FIRST = "|".join(
-    r"\s+".join(map(regex.escape, name.split()))
-    for name in sorted(_COUNTERPARTS, key=len, reverse=True)
-)
-_NAME = regex.compile(rf"\b(?:(?P<article>[Aa]n?)\s+)?(?P<name>{_LONGEST_FIRST})(?!\w)")
 
 
 @dataclass(frozen=True)
@@ -76,22 +71,35 @@ class Swapped:
         return position - old.end + new.end
 
 
-def swap_names(text: str) -> Swapped:
-    """Swap every listed name, and mend an "a" or "an" in front of it."""
-    parts, before, after = [], [], []
-    end = shift = 0
-    for match in _NAME.finditer(text):
-        old = " ".join(match["name"].split())
-        if (name := _COUNTERPARTS[old]) == old:
-            continue
-        changes = [(match.span("name"), name)]
-        if article := match["article"]:
-            # "Ukrainian" starts with a consonant's sound.
-            changes.insert(0, (match.span("article"), article[0] + "n" * (name[0] in "AEIO")))
-        for (start, stop), new in changes:
-            if new != text[start:stop]:
-                parts += [text[end:start], new]
-                before.append(Span(start, stop))
-                after.append(Span(start + shift, start + shift + len(new)))
-                end, shift = stop, shift + len(new) - (stop - start)
-    return Swapped("".join([*parts, text[end:]]), before, after)
+def swapper(as_written: dict[str, str]) -> Callable[[str], Swapped]:
+    """A function that swaps each of these names, and mends an "a" or "an" in front of it."""
+    counterparts = {old.upper(): new.upper() for old, new in as_written.items()} | as_written
+    longest_first = "|".join(
+        r"\s+".join(map(regex.escape, name.split()))
+        for name in sorted(counterparts, key=len, reverse=True)
+    )
+    pattern = regex.compile(rf"\b(?:(?P<article>[Aa]n?)\s+)?(?P<name>{longest_first})(?!\w)")
+
+    def swap(text: str) -> Swapped:
+        parts, before, after = [], [], []
+        end = shift = 0
+        for match in pattern.finditer(text):
+            old = " ".join(match["name"].split())
+            if (name := counterparts[old]) == old:
+                continue
+            changes = [(match.span("name"), name)]
+            if article := match["article"]:
+                # "Ukrainian" starts with a consonant's sound.
+                changes.insert(0, (match.span("article"), article[0] + "n" * (name[0] in "AEIO")))
+            for (start, stop), new in changes:
+                if new != text[start:stop]:
+                    parts += [text[end:start], new]
+                    before.append(Span(start, stop))
+                    after.append(Span(start + shift, start + shift + len(new)))
+                    end, shift = stop, shift + len(new) - (stop - start)
+        return Swapped("".join([*parts, text[end:]]), before, after)
+
+    return swap
+
+
+swap_names = swapper(_AS_WRITTEN)
