@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from propaganda_detection.processing.formats.annotations import read_corpus
 from propaganda_detection.processing.formats.annotations.review_file import read_review
 from tests.corpus import fake_detector
 from tests.report.chromium import MARKUP, PHONE, scrolls_sideways, shown_text, texts_of
@@ -332,3 +333,34 @@ def test_a_key_takes_the_editor_to_a_strong_passage(review, page):
         start(page, client)
         press(page, "2 a")
         assert on_disk(page) == [("evil", EVIL, "kept")]
+
+
+def test_a_row_added_at_the_top_keeps_her_progress_and_counts_no_article_twice(review, page):
+    write_table("rows.csv", ["Rain.", "Sun."])
+    with review("rows.csv") as client:
+        start(page, client)
+        press(page, "d")
+        expect(page.locator("h1")).to_have_text("Article 2")
+    write_table("rows.csv", ["Snow.", "Rain.", "Sun."])
+    with review("rows.csv") as client:
+        page.goto(client.url)
+        expect(page.locator(".where a")).to_contain_text("2 articles left")
+        for text in ("Sun.", "Snow."):
+            expect(page.locator(".text")).to_have_text(text)
+            press(page, "d")
+        expect(page.locator(".stage")).to_have_text(["✓ Done"] * 3)
+    documents = read_corpus(Path("review.jsonl")).documents
+    assert sorted(document.text for document in documents) == ["Rain.", "Snow.", "Sun."]
+    assert len({document.id for document in documents}) == 3
+
+
+def test_a_tab_that_outlives_its_threshold_saves_each_decision_on_its_words(review, page):
+    write_table("one.csv", ["Is it really an evil liar?"])
+    with review("one.csv") as client:
+        start(page, client)
+    with review("one.csv", "--threshold", "0.5", port=client.url.rpartition(":")[2]) as client:
+        client.open()  # In another tab, "evil" is now the first suggestion.
+        press(page, "a r")
+        assert sorted(on_disk(page)) == [("evil", EVIL, "rejected"), ("really", DOUBT, "kept")]
+        expect(page.locator(".left")).to_have_text("1 left to decide")
+        expect(page.locator(".alert")).to_have_count(0)

@@ -242,3 +242,21 @@ def test_a_jump_brings_the_panel_back_from_above_the_filters(page, url):
     assert side.evaluate("side => (side.scrollTop = 200, side.scrollTop)") > 0
     press(page, "2")
     assert side.evaluate("side => side.scrollTop") == 0
+
+
+@chromium_only("drag text")
+def test_text_that_is_dragged_in_or_typed_and_pasted_never_joins_the_sample(page, url, detector):
+    start(page, url)
+    box, screen = page.get_by_role("textbox"), page.context.new_cdp_session(page)
+    x, y, width, height = box.bounding_box().values()
+    data = {"items": [{"mimeType": "text/plain", "data": "A betrayal."}], "dragOperationsMask": 1}
+    drag = {"x": x + width / 2, "y": y + height / 2, "data": data}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        screen.send("Input.dispatchDragEvent", {"type": kind, **drag})
+    expect(box).to_have_value("A betrayal.")
+    box.focus()
+    press(page, "Control+a Control+x")
+    page.keyboard.type("So: ")
+    press(page, "Control+v Control+Enter")
+    expect(page.locator("mark")).to_have_text(["betrayal"])
+    assert detector.batches == [[SAMPLE], ["So: A betrayal."]]
