@@ -26,7 +26,7 @@ class Endpoint:
             import openai
         except ImportError:
             raise InputError('--endpoint needs the label extra: pip install ".[label]"') from None
-        if not regex.match(r"https?://\[?[\w.:-]", url):
+        if not _is_address(url):
             raise InputError("--endpoint takes an address such as http://127.0.0.1:8080/v1")
         self.host = urlsplit(url).netloc.rpartition("@")[2]
         self._llm, self._study = llm, study
@@ -39,7 +39,10 @@ class Endpoint:
             max_retries=_RETRIES,
             timeout=openai.Timeout(_SECONDS_FOR_A_REPLY, connect=10),
             # A redirect would take the text to a host that the user never named.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            # So would a proxy from the environment, which can read all but https.
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False, trust_env=url.startswith("https:")
+            ),
         )
 
     def ask_all(self, requests: Iterator[str], keep: Callable[[str], None], parallel: int) -> None:
@@ -94,3 +97,12 @@ class Endpoint:
     def _without_key(self, text: str) -> str:
         # A local server's "key" is often a short word, which an article may hold too.
         return text.replace(self._key, "[key]") if len(self._key) > 7 else text
+
+
+def _is_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        is_whole = parts.hostname and parts.port != 0  # A port that is no number raises.
+    except ValueError:
+        return False
+    return bool(is_whole) and url.isprintable() and url.startswith(("http://", "https://"))

@@ -93,3 +93,22 @@ def test_a_failure_names_its_cause_and_sends_no_more(label, server, fault, cause
     server.faults = {1: fault}
     status, _, err = label()
     assert status == 1 and cause in err and len(server.seen) == 1
+
+
+def test_a_proxy_in_the_environment_never_reads_the_text(label, server, monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Chat) as proxy:
+        proxy.seen, proxy.faults = [], {}
+        threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.server_port}")
+        monkeypatch.setenv("no_proxy", "")
+        status = label()[0]
+        proxy.shutdown()
+    assert (status, len(proxy.seen), len(server.seen)) == (0, 0, 4)
+
+
+@pytest.mark.parametrize(
+    "url", ["127.0.0.1:8080", "http://127.0.0.1:port/v1", "http://[::1/v1", "http://127.0.0.1/v1\r"]
+)
+def test_a_malformed_address_is_refused(propaganda, tiny_data, url):
+    status, _, err = propaganda("label", tiny_data, "--endpoint", url, "--llm", "bot")
+    assert status == 1 and "takes an address such as" in err
