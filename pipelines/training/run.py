@@ -113,9 +113,11 @@ def _check_all_is_read(plan: Plan) -> None:
     """A recipe may leave a set out by name, but not by oversight."""
     jobs = plan.jobs()
     named = {name for step in plan.recipe.steps for name in getattr(step, "data", ())}
-    read = {own.name for job in jobs for own, _ in job.data} | named
-    if unread := [own.name for own in plan.data.sets if own.name not in read]:
-        raise InputError(f"no step of the recipe reads {unread[0]}; add `labels` to a step's data")
+    read = {own.name for job in jobs for own, _ in job.data}
+    for name in (own.name for own in plan.data.sets if own.name not in read):
+        if name not in named:
+            raise InputError(f"no step of the recipe reads {name}; add `labels` to a step's data")
+        _log.warning("The recipe leaves out the set %s; to learn from it, rename its file", name)
     if plan.data.unlabelled and not any(job.texts is plan.data.unlabelled for job in jobs):
         raise InputError("--unlabelled needs a step that teaches, and one that reads its `labels`")
 

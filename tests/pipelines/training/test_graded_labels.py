@@ -76,6 +76,14 @@ def test_model_labelled_articles_are_never_held_out_and_never_repeat_the_gold(
     assert training["held_out"] == {"articles": 1}
 
 
+def test_a_set_that_the_recipe_leaves_out_is_named(tiny_data, tiny_recipe, tmp_path, caplog):
+    labels = tiny.write_jsonl(tmp_path / "reports.jsonl", tiny.documents(2, seed=6))
+    settings = {"data": {"gold": 1, "reports": 0}, "max_steps": 1}
+    options = {"recipe": tiny_recipe, "settings": settings, "labels": labels, "only": "si-1"}
+    train(tiny_data, tmp_path / "run", **options)
+    assert "leaves out the set reports" in caplog.text
+
+
 def test_labels_that_no_step_reads_are_refused(tiny_data, tiny_recipe, tmp_path):
     labels = tiny.write_jsonl(tmp_path / "news.jsonl", tiny.documents(2, seed=6))
     with pytest.raises(InputError, match="no step of the recipe reads news"):
