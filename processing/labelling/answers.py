@@ -10,6 +10,10 @@ from propaganda_detection.processing.labelling.passages import Passage
 from propaganda_detection.processing.spans import Span, plain_label
 
 _HEADER = regex.compile(r"\W*TEXT\W+([0-9a-f]{12})\W*", regex.IGNORECASE)
+# The lines after it are about some other text, where `*` would fit any sentence.
+_GARBLED_HEADER = regex.compile(
+    r"\W*TEXT\W*[a-z]*\d[^|]*|[^|]*\b[0-9a-f]{10,14}\b[^|]*", regex.IGNORECASE
+)
 _SPAN = regex.compile(r"[-*` ]*(\d{1,6})(?: ?- ?(\d{1,6}))? *\|([^|]+)\| *([1-9]) *\|(.+?)`?")
 _NO_ANSWER, _CUT_OFF = "it has no answer", "its answer was cut off"
 _UNUSABLE = "no line of its answer is usable"
@@ -40,7 +44,7 @@ class Answers:
         lines: list[str] = []
         for line in map(str.strip, reply.splitlines()):
             header = _HEADER.fullmatch(line)
-            if header or line.strip("`*.").upper() == "END":
+            if header or _GARBLED_HEADER.fullmatch(line) or line.strip("`*.").upper() == "END":
                 if passage:
                     self._whole[passage].append(lines)
                 passage, lines = header and header[1].lower(), []

@@ -33,6 +33,7 @@ from propaganda_detection.processing.spans import LIKELY, Document
 
 _STATUS_BAD_ROWS = 3
 _LISTED_BAD_ROWS = 5
+_FEWEST_SPANS_TO_JUDGE = 100
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -237,6 +238,11 @@ def _print_scores(checked: Sequence[Document], answers: Answers) -> None:
     ]
     print(f"On {len(checked):,} annotated articles, at a chance of {LIKELY} or more:")
     print(overall_table({task: score(task, pairs) for task in ("si", "flc")}))
+    if (count := sum(len(own.spans) for own in checked)) < _FEWEST_SPANS_TO_JUDGE:
+        _say(
+            f"propaganda: warning: these scores rest on too few annotated spans ({count}) "
+            f"to judge by; check articles with {_FEWEST_SPANS_TO_JUDGE} or more"
+        )
 
 
 def _say(message: str) -> None:

@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from propaganda_detection.cli.notices import showing_notices
 from propaganda_detection.cli.score_tables import overall_table, technique_table
 from propaganda_detection.cli.terminal import one_line
 from propaganda_detection.processing.errors import InputError
@@ -58,7 +59,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _read(path: Path, task: str) -> dict[str, list[Span]]:
     if suffix_of(path) == ".jsonl":
-        return read_likely_spans(path)
+        with showing_notices():
+            return read_likely_spans(path)
     return read_labels(path, with_techniques=task != "si")
 
 

@@ -86,6 +86,21 @@ def test_an_article_without_a_usable_answer_is_a_bad_row(one, lines, cause):
     assert status == 3 and cause in row["error"] and "Bad rows: 1" in err
 
 
+@pytest.mark.parametrize(
+    "header", ["TEXT f21572652e4", "TEXT 88da2efd651a (the vote)", "## 88da2efd651a", "Text 2:"]
+)
+def test_lines_under_a_garbled_header_never_mark_the_text_before(one, header):
+    status, row, _ = one(f"1|insult|5|Rats\n{header}\n4|insult|8|*\nEND")
+    assert status == 0 and [span["word"] for span in row["spans"]] == ["Rats"]
+
+
+def test_score_warns_of_bad_rows(one, propaganda, tmp_path):
+    one("1|insult|5|Rats\n")
+    labels = tmp_path / "labels.jsonl"
+    status, _, err = propaganda("score", "--task", "si", labels, labels)
+    assert status == 0 and "rows with an error count as articles without a span: 1" in err
+
+
 def test_none_is_a_clean_article(one):
     status, row, _ = one("none\nEND")
     assert (status, row["spans"], row.get("error")) == (0, [], None)
@@ -101,7 +116,8 @@ def test_asking_again_leaves_out_what_is_answered(label, propaganda, articles, t
 
 
 def test_check_scores_articles_that_the_examples_do_not_show(label, tmp_path):
-    status, out, _ = label(["--check", 5], reply_to)
+    status, out, err = label(["--check", 5], reply_to)
+    assert "too few annotated spans (15)" in err
     assert status == 0 and "On 5 annotated articles" in out and out.count("100.0") == 6
     study = (tmp_path / "requests/system.txt").read_text(encoding="utf-8")
     assert study.count("# Example article") == 15 and "⟦scare: " in study
