@@ -41,6 +41,8 @@ def load_recipe(source: RecipeSource, overrides: Mapping[str, Any] | None = None
             raise InputError(f"the recipe {name} is not TOML in UTF-8: {error}") from None
         if name in shipped and (overrides.get("encoder") or overrides.get("start_from")):
             overrides.setdefault("layers", 0)  # Its count suits only its own encoder.
+    if "held_out" in overrides:
+        overrides.setdefault("folds", 0)  # Folds would take its place.
     whole = {key: overrides.pop(key) for key in _WHOLE_VALUES if key in overrides}
     table = Recipe.of({**source, **whole}).model_dump()
     # General keys first, so that a narrower one wins whatever the order.

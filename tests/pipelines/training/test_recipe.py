@@ -95,3 +95,8 @@ def test_a_recipe_of_an_earlier_release_is_sent_to_the_upgrade_steps(tmp_path):
 def test_a_bad_setting_is_named(overrides, message):
     with pytest.raises(InputError, match=message):
         load_recipe("base", overrides)
+
+
+def test_a_held_out_share_that_the_user_sets_replaces_the_recipes_folds():
+    recipe = load_recipe("fast", {"held_out": 0.2})
+    assert (load_recipe("fast").folds, recipe.folds, recipe.held_out) == (2, 0, 0.2)
