@@ -102,6 +102,8 @@ def _reports_onwards(words: Sequence[str], place: int) -> bool:
     has_quotation = QUOTATION in words[end : end + 2] or _at(words, end) == ":"
     if word in english.WITH_PARTICLE and english.WITH_PARTICLE[word] & {*rest[:6]}:
         return True
+    if _at(rest, 0) in english.DEEDS.get(word, ()) and _at(rest, 1) not in english.AUXILIARIES:
+        return False
     if word in english.CALLING:
         # Not "a group called Hope", but "he called Smith a liar".
         has_verdict = _at(words, place - 1) in ("he", "she", "they") or (

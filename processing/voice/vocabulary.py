@@ -61,6 +61,12 @@ WITH_PARTICLE = {
     )
     for form in forms
 }
+# With one of the given words as their object, these are deeds: "They declared war on us."
+DEEDS = {
+    form: _words(objects)
+    for verb, objects in (("declare", "war bankruptcy independence"), ("threaten", "our"))
+    for form in _forms(verb)
+}
 # Before "that", these name words that are reported: "his claim that it was rigged".
 SPEECH_NOUNS = _forms(
     """claim allegation accusation assertion argument suggestion statement warning complaint

@@ -20,6 +20,8 @@ def whose(marked, **options):
         "The <<bungling>> Mark Dale said that rain is due.",
         "Mark Dale, who said that rain is due, is a <<fool>>.",
         "The United States sent <<thugs>>.",
+        "These bureaucrats have <<declared war on every family>>.",
+        "This bill threatens <<our whole way of life>>.",
     ],
 )
 def test_the_writers_words_are_own(marked):
@@ -33,6 +35,7 @@ def test_the_writers_words_are_own(marked):
         ("Mark Dale met Ruth Kemp. She said that they are <<traitors>>.", "Ruth Kemp"),
         ("Sen. Ruth Kemp rose. Kemp accused them of <<treason>>.", "Ruth Kemp"),
         ("They are <<traitors>>, officials said.", None),
+        ("Ruth Kemp declared war was <<the only cure>>.", "Ruth Kemp"),
         ("They are <<traitors>>, said Mark Dale, a lawyer.", "Mark Dale"),
         ("According to Ruth Kemp, they are <<traitors>>.", "Ruth Kemp"),
         (
