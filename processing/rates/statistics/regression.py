@@ -99,13 +99,16 @@ class Regression:
         dispersion = max(
             1.0, (np.bincount(self._copies, residuals) ** 2).sum() / max(spans.sum(), 1)
         )
+        # A group with no spans has no fitted mix, but the top of its interval is still adjusted.
+        is_empty = spans <= 0
+        from_strata[:size][is_empty] = spans.any() * self._by_exposure(effects, linear, is_empty)
         slope_variance = variance[size:] if self._times is not None else np.full(size, np.nan)
         return Fit(
             spans=spans,
             scale=1 / np.where(exposure > 0, exposure, np.nan),
             variance=variance[:size] * spans**2,
             correlation=np.clip(correlation, -1, 1),
-            doubt=np.sqrt(dispersion * from_strata[:size]) * (spans > 0),
+            doubt=np.sqrt(dispersion * from_strata[:size]),
             slope=slopes,
             slope_variance=np.where(slope_variance > 0, slope_variance, np.nan),
             effects=effects,
@@ -157,6 +160,14 @@ class Regression:
         total = max(fitted.sum(), _TOLERANCE)
         inverse = np.linalg.inv(left + total / width**2 + _RIDGE * total * np.eye(width))
         return _Linear(np.array(values), information, mix, inverse)
+
+    def _by_exposure(self, effects: np.ndarray, linear: _Linear, chosen: np.ndarray) -> np.ndarray:
+        """The variance of the logarithm of the chosen groups' adjustments, from their words."""
+        cells, width = self._groups * self._width + self._strata, self._width
+        table = np.bincount(cells, self._words * effects, self._size * width).reshape(-1, width)
+        own = _divide(table[chosen], table[chosen].sum(axis=1, keepdims=True))
+        target = _divide(table.sum(axis=0), table.sum()) - own
+        return np.asarray(np.maximum((target @ linear.inverse * target).sum(axis=1), 0))
 
     def _leverage(self, fitted: np.ndarray, linear: _Linear) -> np.ndarray:
         """Each article's part in its own fitted count, with that of its copies in its group."""

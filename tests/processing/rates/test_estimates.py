@@ -79,6 +79,13 @@ def test_articles_with_no_like_are_left_out_and_counted():
         compare_rates(tally_of([9, 9], 1, LIKE_WITH_LIKE, outlet="AB", topic="xy"))
 
 
+@pytest.mark.parametrize(("others", "rate"), [(30, 0), (0.001, None)])
+def test_a_group_with_no_spans_has_a_rate_only_if_its_adjustment_is_known(others, rate):
+    counts = [30, 30, others, others, 0, 0, 30, 30]
+    tally = tally_of(1000, counts, LIKE_WITH_LIKE, outlet="AAAABBCC", topic="wwssssww")
+    assert compare_rates(tally).select()[1].rate == rate
+
+
 def test_the_regression_agrees_with_its_textbook_form():
     random = np.random.default_rng(0)
     groups = random.integers(3, size=90)
