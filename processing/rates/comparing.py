@@ -54,7 +54,7 @@ def compare_rates(
     shares = np.array([_VOICES[voice] for voice in voices], float)
     evidence = Evidence(tally, shares, tally.families(), _strata(tally), sample)
     shown = _shown_groups(tally, notes)
-    partner = _find_group(reference, shown)
+    partner = _find_group(reference, shown, tally)
 
     whole, groups = _for_all_time(evidence, shown, partner)
     basis = _basis_note(sample, whole, groups)
@@ -160,7 +160,7 @@ def _techniques(tally: Tally, sample: Sample | None, notes: list[str]) -> list[s
 
 
 def _find_group(
-    wanted: str | Sequence[str] | None, groups: Sequence[_Group | None]
+    wanted: str | Sequence[str] | None, groups: Sequence[_Group | None], tally: Tally
 ) -> _Group | None:
     if wanted is None:
         return None
@@ -173,7 +173,10 @@ def _find_group(
     if len(found) != 1:
         names = ", ".join(repr(group_name(group)) for group in distinct[:20])
         more = ", ..." if distinct[20:] else ""
-        raise InputError(f"no group is named {name!r}; choose --reference from {names}{more}")
+        every = set(tally.values(tally.design.group_by))
+        is_small = not found and any(folded(group_name(own)) == folded(name) for own in every)
+        cause = f"{name!r} has too few articles" if is_small else f"no group is named {name!r}"
+        raise InputError(f"{cause}; choose --reference from {names}{more}")
     return found[0]
 
 

@@ -12,6 +12,7 @@ from propaganda_detection.processing.rates.figures.sheet import (
     caption_of,
     lines_of,
     points_of,
+    selection_remark,
     sheet,
     technique_name,
 )
@@ -60,10 +61,7 @@ def group_chart(
         remarks.append("A bar that reaches the edge goes on beyond it.")
     if len(shown) < len(rows["own"]):
         kind = "a corrected rate" if corrected else "a rate"
-        remarks.append(
-            f"Of {len(rows['own']):,} groups, {len(rated):,} have {kind}, and the "
-            f"{len(shown)} largest of those are shown."
-        )
+        remarks.append(selection_remark(len(rows["own"]), len(rated), len(shown), kind))
     if comparison.corrected and not corrected:
         remarks.append("The figure shows the model's rates, uncorrected.")
     labels = [

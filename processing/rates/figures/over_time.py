@@ -27,6 +27,7 @@ from propaganda_detection.processing.rates.figures.sheet import (
     caption_of,
     lines_of,
     points_of,
+    selection_remark,
     sheet,
     technique_name,
 )
@@ -82,10 +83,8 @@ def time_chart(
     if any(point.rate > top for point in drawn):
         remarks.append("An arrowhead at the top stands for a point above the scale.")
     if len(shown) < len(groups):
-        remarks.append(
-            f"Of {len(groups):,} groups, {len(largest):,} have {'corrected ' * corrected}rates "
-            f"over time, and the {len(shown)} largest of those are shown."
-        )
+        kind = f"{'corrected ' * corrected}rates over time"
+        remarks.append(selection_remark(len(groups), len(largest), len(shown), kind))
     if comparison.corrected and not corrected:
         remarks.append("The figure shows the model's rates, uncorrected.")
     if design.before_after:

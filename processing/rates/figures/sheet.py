@@ -69,6 +69,14 @@ def points_of(rows: Sequence[Row], *, corrected: bool) -> list[Point]:
     return [Point(row, rate, low, high) for row, rate, low, high in figures if rate is not None]
 
 
+def selection_remark(groups: int, rated: int, shown: int, kind: str) -> str:
+    """Why a figure lacks some groups. `kind` is what the `rated` ones have, such as "a rate"."""
+    if rated == groups:
+        return f"Of {groups:,} groups, the {shown} largest are shown."
+    cut = f", and the {shown} largest of those are shown" * (shown < rated)
+    return f"Of {groups:,} groups, {rated:,} {'has' if rated == 1 else 'have'} {kind}{cut}."
+
+
 def technique_name(technique: str | None, comparison: Comparison) -> str:
     """In plain words, and marked if the model can hardly find it."""
     if technique is None:

@@ -163,6 +163,9 @@ def test_groups_are_ranked_by_rate_and_small_ones_can_be_left_out():
     assert "2 groups of under 3 articles, with 3 articles" in compared(3).notes[1]
     with pytest.raises(InputError, match="no group has 4 articles; the largest has 3"):
         compared(4)
+    tally = tally_of([9] * 3, 1, Design(("outlet",), min_articles=2), outlet="AAB")
+    with pytest.raises(InputError, match="'B' has too few articles; choose --reference from 'A'"):
+        compare_rates(tally, reference="B")
 
 
 @pytest.mark.parametrize("is_adjusted", [False, True])

@@ -85,6 +85,11 @@ def test_the_caption_names_the_model_and_what_was_left_out(monkeypatch):
     assert (weak_techniques(EVALUATION), weak_techniques(None)) == ({"Doubt"}, set())
 
 
+def test_a_caption_speaks_of_the_largest_groups_only_if_some_were_cut():
+    tally = tally_of([9] * 2, 1, MONTHLY, outlet="AB", date=["2024-01", ""])
+    assert "Of 2 groups, 1 has rates over time. " in words_of(time_chart(compare_rates(tally)))
+
+
 def test_a_figure_never_mixes_corrected_rates_with_the_models(drawn):
     outlets = "A" * 50 + "B" * 50
     tally = tally_of([1000] * 100, 9, MONTHLY, outlet=outlets, date=["2024-01"] * 100)
