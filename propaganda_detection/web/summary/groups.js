@@ -50,7 +50,7 @@ function furtherCells(
   return [
     ...(reference ? [factorCell(`Ratio to ${reference}`, ratio, ratioLow, ratioHigh)] : []),
     ...(hasTrend ? [trendCell] : []),
-    ...(beforeAfter ? [factorCell(`From ${beforeAfter} to before`, change, changeLow, changeHigh)] : []),
+    ...(beforeAfter ? [factorCell(`Since ${beforeAfter} / before`, change, changeLow, changeHigh)] : []),
   ];
 }
 
