@@ -18,6 +18,8 @@ from propaganda_detection.processing.results import VOICES
 LEAST_REVIEWED = 20
 _MOST_TRUST, _PRIOR_ARTICLES = 2.0, 10
 _PRIOR_SHARE, _UNREVIEWED = 0.25, 0.25  # Each is a part of one reviewed article.
+# Keeps an exposure above zero. More would count the model's own effect of a stratum twice.
+_BY_LENGTH = 0.1
 
 
 @dataclass(frozen=True)
@@ -155,7 +157,8 @@ class Correction:
         reviewed, width, size = self._reviewed, int(strata.max(initial=0)) + 1, self._size
         if not (labelled.sum() and predicted.sum()):
             return np.ones(len(strata))
-        exposure = (predicted / predicted.sum() + self._words / self._words.sum())[reviewed]
+        floor = _BY_LENGTH * self._words / self._words.sum()
+        exposure = (predicted / predicted.sum() + floor)[reviewed]
         prior = np.full(width, _PRIOR_SHARE * max(labelled[reviewed].mean(), 1))
         regression = Regression(
             np.r_[exposure, np.full(width, exposure.mean())],
