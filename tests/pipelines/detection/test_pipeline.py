@@ -88,7 +88,7 @@ def test_dtype_and_device_are_honoured(tiny_model, tiny_detect):
     [
         PLAIN * 850 + "We heard greedy crooks.",
         "the council met " * 700 + "and we heard greedy crooks",
-        "\n\ufeff💩 We heard greedy crooks",
+        f"\n\ufeff💩 {PLAIN * 3}We heard greedy crooks",
         "A <mask> met </s> on Tuesday. We heard greedy crooks.",
         "Cafe\u0301 \ud83d   met. We heard greedy crooks.",
     ],

@@ -38,11 +38,11 @@ def test_an_override_beats_the_file_and_a_narrower_one_beats_a_general_one():
 
 
 def test_a_members_own_settings_beat_the_file_and_yield_to_a_general_override():
-    recipe = load_recipe("accurate", {"tc-length.lora_rank": 4})
-    large, small = recipe.for_member("single-1"), recipe.for_member("tc-length")
+    recipe = load_recipe("accurate", {"tc-plain.lora_rank": 4})
+    large, small = recipe.for_member("single-1"), recipe.for_member("tc-plain")
     assert (large.encoder, large.lora_rank) == ("FacebookAI/roberta-large", 16)
     assert (small.encoder, small.lora_rank) == ("FacebookAI/roberta-base", 4)
-    assert load_recipe("accurate", {"encoder": "own"}).for_member("tc-length").encoder == "own"
+    assert load_recipe("accurate", {"encoder": "own"}).for_member("tc-plain").encoder == "own"
 
 
 def test_fast_drops_layers_of_its_own_encoder_only():
@@ -54,7 +54,8 @@ def test_overrides_reach_every_training_argument():
     names = {field.name for field in dataclasses.fields(TrainingArguments) if field.init}
     own = {"output_dir", "resume_from_checkpoint", "push_to_hub", "hub_token", "seed"}
     for name in names - own:
-        assert load_recipe("base", {f"tc.{name}": 1}).steps[-1].arguments[name] == 1
+        steps = {step.name: step for step in load_recipe("base", {f"tc.{name}": 1}).steps}
+        assert steps["tc-plain"].arguments[name] == 1
 
 
 def test_a_recipe_saved_on_windows(tmp_path):
