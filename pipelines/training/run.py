@@ -46,6 +46,8 @@ def run_recipe(recipe: Recipe, data: Data, output: Path, only: Sequence[str] = (
     plan = _plan(recipe, data, output / "work")
     _check_all_is_read(plan)
     jobs, tokenizer, processes = plan.jobs(only), _tokenizer(plan), PartialState()
+    if not jobs:
+        raise InputError(f"with this data, {' and '.join(only)} has nothing to do")
     steps = Steps(
         recipe=plan.recipe,
         encoder=TextEncoder(tokenizer, InputLengths(**dict(recipe.lengths))),

@@ -64,6 +64,11 @@ def test_a_classifier_starts_from_the_trained_taggers_encoder(
     assert torch.allclose(tagger, classifier, atol=1e-7) == transfer
 
 
+def test_asking_only_for_a_step_without_data_is_refused(tiny_data, tiny_recipe, tmp_path):
+    with pytest.raises(InputError, match="trunk has nothing to do"):
+        train(tiny_data, tmp_path, recipe=tiny_recipe, settings=tiny.IN_STEPS, only="trunk")
+
+
 def test_accumulation_gives_the_update_of_one_large_batch(tiny_data, tiny_recipe, tmp_path):
     def weights(size, steps):
         # Adam and clipping would hide a gradient of the wrong size.
