@@ -201,7 +201,7 @@ def language_section(languages: dict[str, dict[str, Any]]) -> str:
     return f"""\
 ## Other languages
 
-Only these were measured, at the default settings. Nothing was trained or fitted on them. The AUC
+Only these were measured, at the default settings. No model learnt from these texts. The AUC
 is by word, or by sentence where no spans are labelled; chance gives 0.5. TC is on the spans whose
 techniques have the model's names. Where it flags far less text than is labelled, it misses most
 spans: rank sentences by their scores, or go on training it with labels in that language.
