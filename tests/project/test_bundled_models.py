@@ -18,8 +18,7 @@ def test_it_is_small_and_comes_from_the_committed_recipe(model):
     assert sum(path.stat().st_size for path in files) <= 30e6
     assert not {"run.json", "README.md"} & {path.name for path in files}
     config = read_detector_config(Path(bundled(model)), model)
-    if "steps" in config.training:
-        assert config.training["recipe"] == load_recipe(model).model_dump(exclude_none=True)
+    assert config.training["recipe"] == load_recipe(model).model_dump(exclude_none=True)
     assert set(config.labels) == set(GLOSSARY)
 
 
@@ -30,3 +29,8 @@ def test_its_card_is_the_generated_one(model):
     assert all(
         part in card for part in ("Da San Martino", "(PTC dev)", "Sentence F1", "Leaning: left")
     )
+
+
+def test_all_the_weights_together_are_small():
+    files = [path for name in BUNDLED_NAMES for path in Path(bundled(name)).rglob("*.safetensors")]
+    assert 0 < sum(path.stat().st_size for path in files) < 50e6
