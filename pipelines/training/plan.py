@@ -120,6 +120,9 @@ class Plan:
         if step is None:
             return None
         before = self.recipe.start_of(step)
+        is_known = self.start and step.member in self.start.members
+        if is_known and before and before.member != step.member:
+            before = None  # Another member's weights would replace what this one has learnt.
         start = self.job(before, part)
         if isinstance(step, Average):
             folds = [job for own in self.parts if (job := self.job(before, own))]

@@ -1,14 +1,17 @@
 """Near copies of an article, such as a wire story under other bylines, by MinHash."""
 
 import base64
+import struct
 from collections.abc import Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-import numpy as np
 import regex
 from annotated_types import Predicate
 
 from propaganda_detection.processing.text.segmentation import UNSPACED_SCRIPTS
+
+if TYPE_CHECKING:
+    import numpy as np
 
 _WORD = regex.compile(rf"[{UNSPACED_SCRIPTS}]|[\w--[{UNSPACED_SCRIPTS}]]+", regex.V1)
 _RUN_WORDS, _HASHES, _BAND = 4, 63, 3
@@ -27,11 +30,13 @@ def sketch_of(text: str) -> str | None:
     starts = range(max(len(words) - _RUN_WORDS + 1, 1))
     hashes = RMinHash(num_perm=_HASHES, seed=0)
     hashes.update(" ".join(words[start : start + _RUN_WORDS]) for start in starts)
-    return base64.b64encode(np.array(hashes.digest()).astype("<u2").tobytes()).decode()
+    low_bits = (own & 0xFFFF for own in hashes.digest())
+    return base64.b64encode(struct.pack(f"<{_HASHES}H", *low_bits)).decode()
 
 
-def families_of(sketches: Sequence[str | None]) -> np.ndarray:
+def families_of(sketches: Sequence[str | None]) -> "np.ndarray":
     """A number for each text, which its near copies share. A text without a sketch has none."""
+    import numpy as np
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 

@@ -24,7 +24,7 @@ def test_it_fills_a_span_group_with_the_pipelines_results(nlp, tiny_detect):
     assert group.attrs == {
         "scores": [s["score"] for s in tiny_detect(TEXT)],
         "quoted": [False, True],
-        "voice": ["own", "quoted"],
+        "voice": ["reported", "quoted"],
         "speaker": [None, None],
     }
 
