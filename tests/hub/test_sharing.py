@@ -108,7 +108,7 @@ def test_one_member_alone(connected_hub, tiny_model, tiny_detect, propaganda):
 
 
 def test_adapters_over_a_named_encoder_are_pushed_whole(
-    connected_hub, tiny_encoder, tiny_data, tiny_recipe, propaganda, tmp_path
+    connected_hub, tiny_encoder, tiny_data, tiny_recipe, propaganda, tmp_path, monkeypatch
 ):
     api, encoder = HfApi(), "researcher/encoder"
     api.create_repo(encoder)
@@ -124,10 +124,11 @@ def test_adapters_over_a_named_encoder_are_pushed_whole(
 
     settings = {"start_from": str(tmp_path / "a"), "lora_rank": 4, "frozen_share": 0.5}
     settings |= {"max_steps": 1, "learning_rate": 1e-12}
+    monkeypatch.setattr(
+        "propaganda_detection.pipelines.training.loop.trainer._CRF_LEARNING_RATE", 0.0
+    )
     train(tiny_data, tmp_path / "b", recipe=tiny_recipe, settings=settings)
-    again = tiny.weights(tmp_path / "b")
-    for name in (name for name in adapters if "crf" not in name):  # The CRF has its own rate.
-        torch.testing.assert_close(again[name], adapters[name])
+    torch.testing.assert_close(tiny.weights(tmp_path / "b"), adapters)
 
     changed = RobertaModel.from_pretrained(tiny_encoder)
     changed.encoder.layer[0].output.dense.bias.data += 1

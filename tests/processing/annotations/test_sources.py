@@ -92,7 +92,7 @@ def test_the_output_of_detect(tmp_path, version):
         (b'{"text": "a", "spans": [], "label": [[0, 1, "L"]]}', "as doccano and as jsonl"),
         (b'[{"text": "a", "annotation_id": 1, "label": [{"start": 0}]}]', "JSON-MIN"),
         (b'[{"data": {"id": 1}, "annotations": [{"result": []}]}]', '"data" holds no text'),
-        (b'{"id": 1, "spans": []}', "detect --keep text"),
+        (b'{"id": 1, "spans": []}', "write it with `detect --keep text`"),
         (b'{"format_version": 4, "text": "a", "spans": []}', "format_version 4.*upgrade"),
     ],
 )
