@@ -10,7 +10,7 @@ from propaganda_detection.processing.glossary import GLOSSARY
 
 LABELS = Path(__file__).parents[2] / "labels"
 SETS = sorted(path.name.partition(".")[0] for path in LABELS.glob("*.jsonl.gz"))
-OWN_TEXTS = {"written", "prose", "translated"}
+OWN_TEXTS = {"written", "arguments", "prose", "reference", "translated", "commentary"}
 
 
 def test_the_card_lists_every_set():
