@@ -17,6 +17,7 @@ class PropagandaDetectorConfig(PreTrainedConfig):
     classifiers: list[str] | None = None
     lengths: dict[str, int] | None = None
     english_only: bool = False
+    sentence_case: bool = False
     training: dict[str, Any] | None = None
     evaluation: dict[str, Any] | None = None
 

@@ -60,7 +60,8 @@ class Int8Predictor(Predictor):
         )
         tokenizer = PlainTokenizer(definition, *manifest["special_tokens"])
         lengths = InputLengths(**(config.get("lengths") or {}))
-        super().__init__(roles, TextEncoder(tokenizer, lengths))
+        encoder = TextEncoder(tokenizer, lengths, sentence_case=config.get("sentence_case", False))
+        super().__init__(roles, encoder)
 
     def run_batch(self, members: Sequence[str], rows: Sequence[Row]) -> list[list[np.ndarray]]:
         with ThreadPoolExecutor(self._threads) as pool:

@@ -42,7 +42,8 @@ class TorchPredictor(Predictor):
 
     def __init__(self, model: PropagandaDetector, *, autocast: bool = False) -> None:
         lengths = InputLengths(**(model.config.lengths or {}))
-        super().__init__(roles_of(model), TextEncoder(model.tokenizer, lengths))
+        encoder = TextEncoder(model.tokenizer, lengths, sentence_case=model.config.sentence_case)
+        super().__init__(roles_of(model), encoder)
         self.backend = torch_backend(model, autocast=autocast)
         self._model, self._autocast = model, autocast
         self._members = model.taggers | model.classifiers

@@ -75,6 +75,7 @@ def finish_model(plan: Plan, folder: Path, tokenizer: Any, device: torch.device)
     """Complete a folder that holds the model's members."""
     recipe = plan.recipe
     foreign = sum(is_plainly_not_english(document.text) for document in plan.data.gold)
+    in_capitals = sum(document.text.isupper() for document in plan.data.gold)
     config = PropagandaDetectorConfig(
         taggers=recipe.taggers,
         classifiers=recipe.classifiers,
@@ -83,6 +84,7 @@ def finish_model(plan: Plan, folder: Path, tokenizer: Any, device: torch.device)
         lengths=dict(recipe.lengths),
         english_only=foreign <= _STRAY_FOREIGN_SHARE * len(plan.data.gold)
         and len(tokenizer) <= _LARGEST_MONOLINGUAL_VOCABULARY,
+        sentence_case=2 * in_capitals < len(plan.data.gold),  # Or the members know capitals best.
         training=(training := history(plan)),
     )
     if plan.start and not plan.parts:

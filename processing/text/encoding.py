@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 
 from propaganda_detection.processing.errors import InputError
 from propaganda_detection.processing.spans import Span
+from propaganda_detection.processing.text.casing import in_sentence_case
 from propaganda_detection.processing.text.segmentation import Sentence, split_sentences
 
 Indices = NDArray[np.int64]
@@ -74,8 +75,10 @@ class PlainTokenizer(NamedTuple):
 class TextEncoder:
     """Builds the inputs of the tagger and the classifiers with a RoBERTa or BERT tokenizer."""
 
-    def __init__(self, tokenizer: Any, lengths: InputLengths | None = None) -> None:
-        self.lengths = lengths or InputLengths()
+    def __init__(
+        self, tokenizer: Any, lengths: InputLengths | None = None, *, sentence_case: bool = False
+    ) -> None:
+        self.lengths, self._sentence_case = lengths or InputLengths(), sentence_case
         definition, self._cls, self._sep = PlainTokenizer.of(tokenizer)
         # A private copy, so that these settings never reach the caller's tokenizer.
         self._backend = Tokenizer.from_str(definition)
@@ -91,6 +94,8 @@ class TextEncoder:
         sentences = split_sentences(text, language)
         while batch := list(islice(sentences, _SENTENCES_PER_CALL)):
             texts = [sentence.text for sentence in batch]
+            if self._sentence_case:
+                texts = [in_sentence_case(own, self._token_ids) for own in texts]
             encodings = self._backend.encode_batch(texts, add_special_tokens=False)
             for sentence, encoding in zip(batch, encodings, strict=True):
                 aligned = _align_words(sentence, encoding.offsets, token_count)
@@ -145,8 +150,11 @@ class TextEncoder:
         for _, group in groupby(input_ids, lambda token: token in (self._cls, self._sep)):
             old = self._backend.decode(ids := list(group))
             new = change(old)
-            result += ids if new == old else self._backend.encode(new, add_special_tokens=False).ids
+            result += ids if new == old else self._token_ids(new)
         return result
+
+    def _token_ids(self, text: str) -> list[int]:
+        return list(self._backend.encode(text, add_special_tokens=False).ids)
 
     def _window_edges(self, encoded: EncodedText) -> Iterator[int]:
         tokens, sentences = encoded.first_tokens, encoded.first_words

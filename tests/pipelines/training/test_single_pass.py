@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -186,3 +187,12 @@ def test_what_cannot_work_is_refused_before_training(
     status, _, messages = propaganda(*command, *options.split())
     assert status == 1 and cause in messages.splitlines()[-1]
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(("case", "is_recased"), [(str, True), (str.upper, False)])
+def test_a_model_that_learnt_capitals_reads_them_as_they_are(
+    tiny_recipe, tmp_path, case, is_recased
+):
+    articles = [replace(own, text=case(own.text)) for own in tiny.documents()]
+    train(articles, tmp_path, recipe=tiny_recipe, settings=tiny.SINGLE_PASS)
+    assert json.loads((tmp_path / "config.json").read_text())["sentence_case"] is is_recased
