@@ -31,8 +31,7 @@ def with_best_edges(words: WordScores, curve: np.ndarray, run: Span, threshold: 
     low, high = _room(words, own)
     starts, ends = words.encoded.starts[low:high].tolist(), words.encoded.ends[low:high].tolist()
     tokens = [words.text[start:end].lower() for start, end in zip(starts, ends, strict=True)]
-    peak = own.start - low + int(curve[own].argmax())
-    worth = np.log(curve[low:high] / max(threshold, _PEAK_SHARE * curve[low + peak]) + 1e-9)
+    worth = np.log(curve[low:high] / max(threshold, _PEAK_SHARE * curve[own].max()) + 1e-9)
     cannot_be_edge = np.array([0.0 if token[0].isalnum() else -np.inf for token in tokens])
 
     # One flag for each gap between words, and for the two outer ones.
@@ -40,6 +39,8 @@ def with_best_edges(words: WordScores, curve: np.ndarray, run: Span, threshold: 
     dangles = np.array([token in _DANGLING for token in tokens]) & ~is_break[1:]
     as_first = cannot_be_edge + _CLAUSE_BONUS * is_break[:-1]
     as_last = cannot_be_edge + _CLAUSE_BONUS * is_break[1:] - _DANGLING_COST * dangles
+    # The span keeps its peak, so a peak on a last "and" would leave no other end.
+    peak = own.start - low + int((curve[own] - dangles[own.start - low : own.stop - low]).argmax())
     first = int((worth[peak::-1].cumsum()[::-1] + as_first[: peak + 1]).argmax())
     last = peak + int((worth[peak:].cumsum() + as_last[peak:]).argmax())
     return Span(starts[first], ends[last], run.label)

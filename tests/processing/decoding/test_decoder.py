@@ -152,6 +152,7 @@ def test_a_rate_is_the_expected_count_and_two_labels_on_one_place_count_once(sco
             "We will follow two rules",
         ),
         ("They ruin us and they lie", "999990", "They ruin us and they", "They ruin us"),
+        ("They ruin us and they lie", "888900", "They ruin us and", "They ruin us"),
         ("He sold out voters then", "09900", "sold out", "sold out"),
         ("Stop the lies we told", "99900", "Stop the lies", "Stop the lies"),
         ("We ruin them . Rain fell", "999444", "We ruin them", "We ruin them"),
