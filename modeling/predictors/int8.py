@@ -16,7 +16,7 @@ from propaganda_detection.modeling.predictors.predictor import (
     Row,
 )
 from propaganda_detection.processing.decoding.crf import Crf
-from propaganda_detection.processing.text.encoding import InputLengths, PlainTokenizer, TextEncoder
+from propaganda_detection.processing.text.encoding import PlainTokenizer, TextEncoder
 
 _ROWS_PER_THREAD = 8
 
@@ -59,9 +59,7 @@ class Int8Predictor(Predictor):
             word_techniques=manifest["word_techniques"],
         )
         tokenizer = PlainTokenizer(definition, *manifest["special_tokens"])
-        lengths = InputLengths(**(config.get("lengths") or {}))
-        encoder = TextEncoder(tokenizer, lengths, sentence_case=config.get("sentence_case", False))
-        super().__init__(roles, encoder)
+        super().__init__(roles, TextEncoder.for_model(tokenizer, config))
 
     def run_batch(self, members: Sequence[str], rows: Sequence[Row]) -> list[list[np.ndarray]]:
         with ThreadPoolExecutor(self._threads) as pool:

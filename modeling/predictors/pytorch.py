@@ -13,7 +13,7 @@ from propaganda_detection.modeling.member import mask_of, pad
 from propaganda_detection.modeling.predictors.predictor import Predictor, Roles, Row
 from propaganda_detection.modeling.single_pass import RobertaSinglePassModel
 from propaganda_detection.processing.decoding.crf import Crf
-from propaganda_detection.processing.text.encoding import InputLengths, TextEncoder
+from propaganda_detection.processing.text.encoding import TextEncoder
 
 
 def roles_of(model: PropagandaDetector) -> Roles:
@@ -41,8 +41,7 @@ class TorchPredictor(Predictor):
     """With `autocast`, the encoders' matrix products are in bf16, and the weights stay fp32."""
 
     def __init__(self, model: PropagandaDetector, *, autocast: bool = False) -> None:
-        lengths = InputLengths(**(model.config.lengths or {}))
-        encoder = TextEncoder(model.tokenizer, lengths, sentence_case=model.config.sentence_case)
+        encoder = TextEncoder.for_model(model.tokenizer, model.config.to_dict())
         super().__init__(roles_of(model), encoder)
         self.backend = torch_backend(model, autocast=autocast)
         self._model, self._autocast = model, autocast

@@ -1,9 +1,10 @@
 """The one encoding that training and inference share: a text is tokenized once, then sliced."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby, islice, pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,16 +87,22 @@ class TextEncoder:
         self._backend.no_padding()
         self._backend.encode_special_tokens = True  # A literal "</s>" is ordinary text.
 
+    @classmethod
+    def for_model(cls, tokenizer: Any, config: Mapping[str, Any]) -> Self:
+        """The encoding that a model's `config.json` asks for."""
+        lengths = InputLengths(**(config.get("lengths") or {}))
+        return cls(tokenizer, lengths, sentence_case=config.get("sentence_case", False))
+
     def encode(self, text: str, language: str | None = None) -> EncodedText:
         """Segment and tokenize a text of any length."""
         token_ids, first_words = [np.zeros(0, np.int64)], [0]
         words = [np.zeros((3, 0), np.int64)]
-        token_count = 0
+        token_count, ids_of_word = 0, cache(self._token_ids)
         sentences = split_sentences(text, language)
         while batch := list(islice(sentences, _SENTENCES_PER_CALL)):
             texts = [sentence.text for sentence in batch]
             if self._sentence_case:
-                texts = [in_sentence_case(own, self._token_ids) for own in texts]
+                texts = [in_sentence_case(own, ids_of_word) for own in texts]
             encodings = self._backend.encode_batch(texts, add_special_tokens=False)
             for sentence, encoding in zip(batch, encodings, strict=True):
                 aligned = _align_words(sentence, encoding.offsets, token_count)
