@@ -250,6 +250,8 @@ def _training_sections(training: dict[str, Any]) -> Iterator[str]:
             f"The thresholds and the stacker were fitted on {held_out['articles']:,} of its "
             f"{training['articles']:,} articles, each read by members that had not learnt it."
         )
+        if any("unlabelled" in step["data"] for step in training.get("steps", ())):
+            yield "If its teacher had learnt them, its scores on them may be too high."
     else:
         yield "It keeps that model's thresholds, stacker and tables."
     yield "`config.json` has the whole recipe."

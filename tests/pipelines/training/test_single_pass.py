@@ -38,6 +38,12 @@ def test_the_student_learns_and_its_card_says_from_whom(tiny_student):
     assert "Model-labelled, by model" in (tiny_student / "README.md").read_text()
 
 
+def test_only_a_students_card_doubts_its_held_out_scores(tiny_student, tiny_model):
+    doubt = "If its teacher had learnt them"
+    assert doubt in (tiny_student / "README.md").read_text()
+    assert doubt not in (tiny_model / "README.md").read_text()
+
+
 def test_a_cue_that_only_the_teacher_shows_is_learnt(tiny_model, tiny_recipe, tmp_path):
     def without_crooks(count, seed):
         return [item for item in tiny.documents(count, seed) if "crooks" not in item.text]
