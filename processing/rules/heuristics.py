@@ -59,7 +59,8 @@ class Rules:
     def _boost_seen(self, scores: Scores, evidence: SpanEvidence) -> None:
         for row, key in zip(scores, evidence.table_keys, strict=True):
             for label in self.tables.techniques_seen(key):
-                row[self.labels.index(label)] += self.constants.seen_boost
+                if label in self.labels:  # A model that went on from another may have dropped it.
+                    row[self.labels.index(label)] += self.constants.seen_boost
 
     def _discourage_unseen_nesting(self, scores: Scores, evidence: SpanEvidence) -> None:
         for pair in nested_pairs(evidence.spans):

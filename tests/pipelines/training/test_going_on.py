@@ -63,6 +63,9 @@ def test_its_other_techniques_stay_unless_the_data_has_its_own_scheme(
     ]
     folder = train(articles, tmp_path, settings=STILL | settings | {"start_from": tiny_student})
     assert opened(folder).decoder.labels == expected
+    found = pipeline("propaganda-detection", model=str(folder))(articles[0].text, threshold=0)
+    assert found and {span["entity_group"] for span in found} <= set(expected)
+    assert evaluate(folder, articles)["si"]["recall"] > 0.9
 
 
 def test_rehearsal_keeps_the_old_techniques_while_a_new_one_is_learnt(
