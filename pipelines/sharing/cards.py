@@ -251,9 +251,9 @@ def _training_sections(training: dict[str, Any]) -> Iterator[str]:
             f"{training['articles']:,} articles, each read by members that had not learnt it."
         )
         if any("unlabelled" in step["data"] for step in training.get("steps", ())):
-            yield "If its teacher had learnt them, its scores on them may be too high."
+            yield "If its teacher had learnt them, this model's held-out scores may be too high."
     else:
-        yield "It keeps that model's thresholds, stacker and tables."
+        yield "It keeps that model's thresholds and stacker."
     yield "`config.json` has the whole recipe."
 
 

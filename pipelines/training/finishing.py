@@ -88,8 +88,9 @@ def finish_model(plan: Plan, folder: Path, tokenizer: Any, device: torch.device)
         training=(training := history(plan)),
     )
     if plan.start and not plan.parts:
-        _log.info("Keeping the thresholds, stacker and tables of %s", recipe.start_from)
-        decoder = plan.start.decoder
+        _log.info("Keeping the thresholds and stacker of %s", recipe.start_from)
+        tables = plan.start.decoder.tables.with_documents(list(map(likely_spans, plan.data.gold)))
+        decoder = replace(plan.start.decoder, tables=tables)
     else:
         held_out = [document for part in plan.parts for document in part.held_out]
         _log.info("Fitting the decoder on %d held-out articles", len(held_out))

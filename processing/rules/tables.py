@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from propaganda_detection.processing.rules.recurrence import fit_recurrence
 from propaganda_detection.processing.rules.stems import Key, match_key
@@ -40,6 +40,13 @@ class RuleTables:
             nesting={outer: sorted(nesting[outer]) for outer in sorted(nesting)},
             recurrence=fit_recurrence(documents),
         )
+
+    def with_documents(self, documents: Sequence[Document]) -> "RuleTables":
+        """Their techniques replace a phrase's earlier ones, and their nesting is allowed too."""
+        own = RuleTables.from_documents(documents)
+        nesting = {k: sorted({*v, *self.nesting.get(k, ())}) for k, v in own.nesting.items()}
+        seen = self.seen_spans | own.seen_spans
+        return replace(self, seen_spans=seen, nesting=self.nesting | nesting)
 
     def techniques_seen(self, key: Key) -> list[str]:
         """The techniques that this phrase had in training."""

@@ -9,6 +9,7 @@ import torch
 
 from propaganda_detection import Document, Span, evaluate, pipeline, train
 from propaganda_detection.modeling.folder import ModelFolder
+from propaganda_detection.processing.rules.stems import match_key
 from tests import tiny
 
 STILL = {"max_steps": 1, "learning_rate": 1e-12}
@@ -26,7 +27,8 @@ def test_a_few_articles_keep_the_members_the_decoder_and_the_credits(tiny_model,
     folder = train(
         tiny.documents(5, seed=3), tmp_path / "run", settings=STILL | {"start_from": start}
     )
-    assert opened(folder).decoder == opened(start).decoder
+    kept = opened(start).decoder
+    assert replace(opened(folder).decoder, tables=kept.tables) == kept
     before, after = (
         {k: v for k, v in tiny.weights(own).items() if "crf" not in k} for own in (start, folder)
     )
@@ -34,6 +36,17 @@ def test_a_few_articles_keep_the_members_the_decoder_and_the_credits(tiny_model,
     card = (folder / "README.md").read_text(encoding="utf-8")
     assert "Articles by the Gazette." in card and "## Scores" not in card
     assert str(tmp_path) not in card + (folder / "config.json").read_text()
+
+
+def test_a_kept_decoder_remembers_the_new_articles_too(tiny_student, tmp_path):
+    text = "We heard total ruin today."
+    article = Document("1", text, (Span(0, 25, "Scare"), Span(9, 19, "Haste")))
+    folder = train([article], tmp_path, settings=STILL | {"start_from": tiny_student})
+    before, after = (opened(own).decoder.tables for own in (tiny_student, folder))
+    assert before.techniques_seen(match_key("total ruin")) == ["Scare"]
+    assert after.techniques_seen(match_key("total ruin")) == ["Haste"]
+    assert after.allows(outer="Scare", inner="Haste")
+    assert before.seen_spans.keys() < after.seen_spans.keys()
 
 
 def test_many_articles_fit_a_decoder_of_their_own(tiny_student, tmp_path):
